@@ -1,0 +1,56 @@
+//! Checks cause against effect with real Terraform.
+//!
+//! A seeded configuration is applied, two or three independent edits are made, and each is planned
+//! alone and then all together. The root causes that whyplan reports for the joint plan must be the
+//! edits that alone change each instance.
+//!
+//! | Variable | Meaning |
+//! |---|---|
+//! | `ORACLE_SEEDS` | A range such as `0..200`; `0..12` by default |
+//! | `ORACLE_DIR` | Where to keep the plans; seeds that are already there are not planned again |
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::print_stdout)]
+
+mod configuration;
+mod experiment;
+mod expression;
+mod verdict;
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use verdict::{Mode, Tally};
+
+fn seeds() -> Range<u64> {
+    let text = std::env::var("ORACLE_SEEDS").unwrap_or_else(|_| "0..12".to_owned());
+    let (start, end) = text.split_once("..").expect("ORACLE_SEEDS is a range such as 0..200");
+    start.parse().expect("the first seed")..end.parse().expect("the end of the seeds")
+}
+
+fn prepare(parent: &Path, seed: u64) -> PathBuf {
+    let folder = parent.join(format!("seed-{seed}"));
+    if !folder.join(experiment::EXPECTATIONS).exists() {
+        experiment::run(seed, &folder);
+    }
+    folder
+}
+
+#[test]
+#[ignore = "needs the lab: . tests/lab/lab.sh; lab_install"]
+fn root_causes_are_the_edits_that_alone_change_each_instance() {
+    let scratch = tempfile::tempdir().unwrap();
+    let parent = std::env::var_os("ORACLE_DIR").map_or(scratch.path().to_owned(), PathBuf::from);
+    let folders: Vec<PathBuf> = seeds().map(|seed| prepare(&parent, seed)).collect();
+
+    let [with_source, without_source] = [Mode::WithSource, Mode::WithoutSource].map(|mode| {
+        let mut tally = Tally::default();
+        folders.iter().for_each(|folder| tally.check(folder, mode));
+        tally
+    });
+    println!("with source:    {with_source}");
+    println!("without source: {without_source}");
+
+    assert!(with_source.instances > 0, "no edit changed anything");
+    assert_eq!(with_source.confidently_wrong, 0, "wrong root causes, given as certain");
+    assert_eq!(without_source.confidently_wrong, 0, "wrong root causes, given as certain");
+    assert!(with_source.agreement() >= 0.98, "too few root causes were found");
+}
