@@ -1,0 +1,65 @@
+//! Plan JSON, `show -json` state and raw state.
+//!
+//! One typed pass reads the outline. Values stay behind as slices of the input.
+
+mod outline;
+mod plan;
+mod raw_state;
+mod show_state;
+mod syntax;
+mod values;
+
+use bytes::Bytes;
+use outline::Outline;
+pub use syntax::Syntax;
+
+use super::Problem;
+use crate::model::{Plan, State, Version};
+
+pub enum Document {
+    Plan(Box<Plan>),
+    State(Box<State>),
+    /// Some other object: its top-level keys, each with its raw value.
+    Other(Vec<(String, Bytes)>),
+}
+
+/// Reads the JSON object at `start`, and says where it ends. What follows it is left alone.
+pub fn read(bytes: &Bytes, start: usize) -> Result<(Document, usize), Problem> {
+    let (outline, end) = Outline::read(bytes, start)?;
+    let format = outline.text("format_version");
+    if let Some(major) = format.as_deref().and_then(|text| text.split('.').next()?.parse().ok())
+        && major > 1
+    {
+        return Err(Problem::NewerFormat(major));
+    }
+    let is_plan = outline.changes.is_some()
+        || (format.is_some()
+            && ["planned_values", "output_changes", "errored"].iter().any(|key| outline.has(key)));
+    let is_empty_state =
+        outline.keys().all(|key| key == "format_version" || key == "terraform_version");
+    let document = if is_plan {
+        Document::Plan(Box::new(plan::build(outline)?))
+    } else if format.is_some() && (outline.has("values") || is_empty_state) {
+        Document::State(Box::new(show_state::build(&outline)?))
+    } else {
+        match outline.text("version").and_then(|text| text.parse::<u64>().ok()) {
+            Some(4) if outline.has("resources") || outline.has("lineage") => {
+                Document::State(Box::new(raw_state::build(&outline)?))
+            }
+            Some(newer @ 5..) if outline.has("lineage") => return Err(Problem::NewerFormat(newer)),
+            _ => Document::Other(outline.into_rest()),
+        }
+    };
+    Ok((document, end))
+}
+
+/// Reads a raw state of version 4, such as the one inside a binary plan.
+pub fn read_raw_state(bytes: &Bytes) -> Result<State, Problem> {
+    raw_state::build(&Outline::read(bytes, 0)?.0)
+}
+
+impl Outline<'_> {
+    fn terraform_version(&self) -> Option<Version> {
+        Version::parse(&self.text("terraform_version")?)
+    }
+}

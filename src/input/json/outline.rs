@@ -1,0 +1,257 @@
+//! The top level of a JSON document, read on two cores.
+//!
+//! A second thread guesses where the other large sections of a plan start and reads them while
+//! this one reads `resource_changes`. A guess counts only if the walk arrives at that very byte
+//! under that very key, so a wrong one costs time and nothing else.
+
+use std::sync::mpsc;
+
+use bytes::Bytes;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
+
+use super::syntax::{Kind, locate};
+use super::{plan, show_state};
+use crate::input::Problem;
+use crate::model::{Change, State};
+
+/// Below this size a second thread costs more than it saves.
+const PARALLEL_BYTES: usize = 1 << 20;
+
+pub struct Outline<'a> {
+    pub input: Input<'a>,
+    pub changes: Option<Vec<Change>>,
+    pub drift: Vec<Change>,
+    pub prior_state: Option<State>,
+    rest: Vec<(String, &'a str)>,
+}
+
+/// The input as text and as shareable bytes.
+#[derive(Clone, Copy)]
+pub struct Input<'a> {
+    bytes: &'a Bytes,
+    text: &'a str,
+}
+
+enum Section {
+    Changes(Vec<Change>),
+    Drift(Vec<Change>),
+    PriorState(Option<Box<State>>),
+    Unread,
+}
+
+type Read = Result<(Section, usize), Problem>;
+
+impl<'a> Input<'a> {
+    /// A handle on a part of the input that outlives this borrow.
+    pub fn share(&self, part: &str) -> Bytes {
+        self.bytes.slice_ref(part.as_bytes())
+    }
+
+    pub fn share_raw(&self, raw: Option<&RawValue>) -> Bytes {
+        raw.map_or_else(Bytes::new, |raw| self.share(raw.get()))
+    }
+
+    /// Parses the value at `start`, and says where it ends.
+    pub fn parse_at<T: Deserialize<'a>>(&self, start: usize) -> Result<(T, usize), Problem> {
+        let mut values = serde_json::Deserializer::from_str(&self.text[start..]).into_iter();
+        match values.next() {
+            Some(Ok(value)) => Ok((value, start + values.byte_offset())),
+            Some(Err(error)) => Err(self.explain(&error, start)),
+            None => Err(self.fail(Kind::CutOff, self.text.len())),
+        }
+    }
+
+    /// Calls `each` for every element of the array at `start`, so that no list of raw entries is
+    /// ever held. Null counts as empty. Says where the array ends.
+    pub fn for_each_at<T: Deserialize<'a>>(
+        &self,
+        start: usize,
+        mut each: impl FnMut(T, usize) -> Result<(), Problem>,
+    ) -> Result<usize, Problem> {
+        let Some(mut at) = self.is_next(start, b'[') else {
+            return self.parse_at::<Option<[(); 0]>>(start).map(|(_, end)| end);
+        };
+        if let Some(end) = self.is_next(at, b']') {
+            return Ok(end);
+        }
+        loop {
+            let (element, end) = self.parse_at(at)?;
+            each(element, at)?;
+            match self.is_next(end, b',') {
+                Some(next) => at = next,
+                None => return self.expect(end, b']'),
+            }
+        }
+    }
+
+    pub fn offset_of(&self, part: &str) -> usize {
+        part.as_ptr().addr() - self.text.as_ptr().addr()
+    }
+
+    pub fn wrong_shape(&self, offset: usize) -> Problem {
+        Kind::WrongShape.at(self.bytes, offset)
+    }
+
+    fn explain(&self, error: &serde_json::Error, start: usize) -> Problem {
+        if error.is_eof() {
+            self.fail(Kind::CutOff, self.text.len())
+        } else {
+            locate(error, self.text.as_bytes(), start)
+        }
+    }
+
+    /// `text` stops before the first invalid byte, so running off its end may mean that.
+    fn fail(&self, kind: Kind, offset: usize) -> Problem {
+        let invalid = kind == Kind::CutOff && self.bytes.len() - self.text.len() > 3;
+        (if invalid { Kind::NotUtf8 } else { kind }).at(self.bytes, offset)
+    }
+
+    fn skip_space(&self, at: usize) -> usize {
+        at + self.text.as_bytes()[at..].iter().take_while(|byte| byte.is_ascii_whitespace()).count()
+    }
+
+    fn is_next(&self, at: usize, byte: u8) -> Option<usize> {
+        let at = self.skip_space(at);
+        (self.text.as_bytes().get(at) == Some(&byte)).then_some(at + 1)
+    }
+
+    fn expect(&self, at: usize, byte: u8) -> Result<usize, Problem> {
+        self.is_next(at, byte).ok_or_else(|| {
+            let at = self.skip_space(at);
+            self.fail(if at == self.text.len() { Kind::CutOff } else { Kind::NotJson }, at)
+        })
+    }
+
+    fn section(&self, key: &str, start: usize) -> Read {
+        match key {
+            "resource_changes" => {
+                plan::changes(*self, start).map(|(list, end)| (Section::Changes(list), end))
+            }
+            "resource_drift" => {
+                plan::changes(*self, start).map(|(list, end)| (Section::Drift(list), end))
+            }
+            "prior_state" => show_state::prior(*self, start)
+                .map(|(state, end)| (Section::PriorState(state.map(Box::new)), end)),
+            _ => self.parse_at::<IgnoredAny>(start).map(|(_, end)| (Section::Unread, end)),
+        }
+    }
+
+    /// Where the value of a key seems to start.
+    fn guess(&self, key: &str, from: usize) -> Option<usize> {
+        let needle = format!("\"{key}\":");
+        let found = memchr::memmem::find(&self.text.as_bytes()[from..], needle.as_bytes())?;
+        Some(self.skip_space(from + found + needle.len()))
+    }
+}
+
+impl<'a> Outline<'a> {
+    pub fn read(bytes: &'a Bytes, start: usize) -> Result<(Outline<'a>, usize), Problem> {
+        let text = simdutf8::compat::from_utf8(bytes)
+            .or_else(|error| simdutf8::compat::from_utf8(&bytes[..error.valid_up_to()]));
+        let text = text.ok().filter(|text| text.is_char_boundary(start));
+        let input = Input { bytes, text: text.ok_or_else(|| Kind::NotUtf8.at(bytes, start))? };
+        std::thread::scope(|scope| {
+            let (sender, receiver) = mpsc::channel();
+            let mut sender = Some(sender);
+            let mut guessed = None;
+            Outline::walk(input, start, |key, at| {
+                // Only a plan has this section, and it comes before the other large ones.
+                if key == "planned_values"
+                    && input.text.len() - at > PARALLEL_BYTES
+                    && let Some(sender) = sender.take()
+                    && let Some(changes_at) = input.guess("resource_changes", at)
+                {
+                    guessed = Some(changes_at);
+                    scope.spawn(move || sender.send(input.section("resource_changes", changes_at)));
+                }
+                match (key, guessed) {
+                    ("resource_changes", Some(changes_at)) if changes_at == at => {
+                        // Read ahead while the other thread finishes.
+                        let ahead = input
+                            .guess("prior_state", at)
+                            .map(|at| (at, input.section("prior_state", at)));
+                        let read = receiver.recv().unwrap_or_else(|_| input.section(key, at));
+                        (read, ahead)
+                    }
+                    _ => (input.section(key, at), None),
+                }
+            })
+        })
+    }
+
+    /// `read` gives the section at an offset, and may give `prior_state` ahead of its turn.
+    fn walk(
+        input: Input<'a>,
+        start: usize,
+        mut read: impl FnMut(&str, usize) -> (Read, Option<(usize, Read)>),
+    ) -> Result<(Outline<'a>, usize), Problem> {
+        let mut outline = Outline {
+            input,
+            changes: None,
+            drift: Vec::new(),
+            prior_state: None,
+            rest: Vec::new(),
+        };
+        let Some(mut at) = input.is_next(start, b'{') else {
+            return input.parse_at::<IgnoredAny>(start).map(|(_, end)| (outline, end));
+        };
+        if let Some(end) = input.is_next(at, b'}') {
+            return Ok((outline, end));
+        }
+        let mut ahead: Option<(usize, Read)> = None;
+        loop {
+            input.expect(at, b'"')?;
+            let (key, key_end): (String, _) = input.parse_at(at)?;
+            let value_at = input.skip_space(input.expect(key_end, b':')?);
+            let (section, end) =
+                match ahead.take_if(|(guess, _)| *guess == value_at && key == "prior_state") {
+                    Some((_, section)) => section?,
+                    None => {
+                        let (section, later) = read(&key, value_at);
+                        ahead = later.or(ahead);
+                        section?
+                    }
+                };
+            match section {
+                Section::Changes(changes) => outline.changes = Some(changes),
+                Section::Drift(drift) => outline.drift = drift,
+                Section::PriorState(state) => outline.prior_state = state.map(|state| *state),
+                Section::Unread => outline.rest.push((key, &input.text[value_at..end])),
+            }
+            match input.is_next(end, b',') {
+                Some(next) => at = next,
+                None => return Ok((outline, input.expect(end, b'}')?)),
+            }
+        }
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.rest.iter().map(|(key, _)| key.as_str())
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.raw(key).is_some()
+    }
+
+    pub fn raw(&self, key: &str) -> Option<&'a str> {
+        self.rest.iter().rfind(|(name, _)| name == key).map(|(_, raw)| *raw)
+    }
+
+    /// A string, number or boolean as text.
+    pub fn text(&self, key: &str) -> Option<String> {
+        let raw = self.raw(key).filter(|raw| raw.len() < 200)?;
+        crate::model::json::parse(raw).ok()?.scalar_text().map(str::to_owned)
+    }
+
+    /// A section as a typed value; the default when it is absent or null.
+    pub fn parse<T: Deserialize<'a> + Default>(&self, key: &str) -> Result<T, Problem> {
+        let Some(raw) = self.raw(key) else { return Ok(T::default()) };
+        Ok(self.input.parse_at::<Option<T>>(self.input.offset_of(raw))?.0.unwrap_or_default())
+    }
+
+    pub fn into_rest(self) -> Vec<(String, Bytes)> {
+        self.rest.into_iter().map(|(key, raw)| (key, self.input.share(raw))).collect()
+    }
+}

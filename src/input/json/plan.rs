@@ -1,0 +1,292 @@
+//! The sections of plan JSON. Every key is optional and every enumeration is open.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::outline::{Input, Outline};
+use super::values::{ChangeValues, Interner, Side, Text, address_from_parts, telling};
+use crate::input::Problem;
+use crate::model::{
+    Action, Address, Change, Check, CheckStatus, Import, Invocation, Marks, OutputChange, Path,
+    Plan, Rare, Reason, Step, Tool, Value, Variable, Version, is_secret_name, json,
+};
+
+/// From this version, the masks include what providers declare to be sensitive.
+const PROVIDER_MARKS: Version = Version::new(0, 15, 2);
+
+#[derive(Deserialize)]
+struct Entry<'a> {
+    #[serde(borrow)]
+    address: Option<Text<'a>>,
+    previous_address: Option<Text<'a>>,
+    module_address: Option<&'a RawValue>,
+    mode: Option<Text<'a>>,
+    #[serde(rename = "type")]
+    kind: Option<Text<'a>>,
+    name: Option<Text<'a>>,
+    index: Option<&'a RawValue>,
+    provider_name: Option<Text<'a>>,
+    deposed: Option<Text<'a>>,
+    action_reason: Option<Text<'a>>,
+    change: Body<'a>,
+}
+
+#[derive(Deserialize)]
+struct Body<'a> {
+    #[serde(borrow)]
+    actions: Option<Vec<Text<'a>>>,
+    before: Option<&'a RawValue>,
+    after: Option<&'a RawValue>,
+    after_unknown: Option<&'a RawValue>,
+    before_sensitive: Option<&'a RawValue>,
+    after_sensitive: Option<&'a RawValue>,
+    before_identity: Option<&'a RawValue>,
+    replace_paths: Option<&'a RawValue>,
+    importing: Option<Importing<'a>>,
+    generated_config: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Importing<'a> {
+    #[serde(borrow)]
+    id: Option<Text<'a>>,
+}
+
+#[derive(Deserialize)]
+struct Deferred<'a> {
+    reason: Option<String>,
+    #[serde(borrow)]
+    resource_change: Entry<'a>,
+}
+
+#[derive(Deserialize)]
+struct Relevant<'a> {
+    #[serde(borrow)]
+    resource: Text<'a>,
+    attribute: Option<&'a RawValue>,
+}
+
+/// Reads `resource_changes` or `resource_drift`, and says where it ends.
+pub fn changes(input: Input<'_>, start: usize) -> Result<(Vec<Change>, usize), Problem> {
+    let (mut changes, mut providers) = (Vec::new(), Interner::default());
+    let end = input.for_each_at(start, |entry: Entry<'_>, at| {
+        changes
+            .push(entry.into_change(input, &mut providers).ok_or_else(|| input.wrong_shape(at))?);
+        Ok(())
+    })?;
+    Ok((changes, end))
+}
+
+pub fn build(mut outline: Outline<'_>) -> Result<Plan, Problem> {
+    let input = outline.input;
+    let version = outline.terraform_version();
+    let mut plan = Plan {
+        changes: outline.changes.take().unwrap_or_default(),
+        drift: std::mem::take(&mut outline.drift),
+        prior_state: outline.prior_state.take(),
+        version,
+        timestamp: outline.text("timestamp").map(Into::into),
+        errored: outline.raw("errored") == Some("true"),
+        incomplete: outline.raw("complete") == Some("false"),
+        configuration: outline.raw("configuration").map(|raw| input.share(raw)),
+        checks: checks(&section(&outline, "checks")?),
+        invocations: section(&outline, "action_invocations")?
+            .items()
+            .iter()
+            .map(invocation)
+            .collect(),
+        ..Plan::default()
+    };
+    let old_format = outline.text("format_version").as_deref() == Some("0.1");
+    if version.map_or(old_format, |version| version < PROVIDER_MARKS) {
+        plan.marks = Marks::Partial;
+    }
+    plan.variables = variables(&outline, plan.marks)?;
+    for Deferred { reason, resource_change } in
+        outline.parse::<Vec<Deferred<'_>>>("deferred_changes")?
+    {
+        let at = outline.raw("deferred_changes").map_or(0, |raw| input.offset_of(raw));
+        let mut change = resource_change
+            .into_change(input, &mut Interner::default())
+            .ok_or_else(|| input.wrong_shape(at))?;
+        change.rare_mut().deferred = Some(reason.as_deref().unwrap_or("unknown").into());
+        plan.changes.push(change);
+    }
+    for (name, body) in outline.parse::<BTreeMap<String, Body<'_>>>("output_changes")? {
+        plan.outputs.push(OutputChange {
+            name: name.into(),
+            action: body.action(),
+            values: Box::new(body.values(input)),
+        });
+    }
+    for Relevant { resource, attribute } in
+        outline.parse::<Vec<Relevant<'_>>>("relevant_attributes")?
+    {
+        let steps = attribute.and_then(|raw| json::parse(raw.get()).ok()).unwrap_or_default();
+        plan.relevant_attributes.push(((&*resource).into(), path(&steps)));
+    }
+    let tofu_provider =
+        plan.changes.iter().any(|change| Tool::of_provider(&change.provider) == Tool::Tofu);
+    // With only built-in providers, the sign is that Terraform has written `applyable` since 1.8.
+    let tofu_keys = version >= Some(Version::new(1, 8, 0))
+        && outline.has("errored")
+        && !outline.has("applyable")
+        && plan.changes.iter().all(|change| change.provider.contains("/builtin/"));
+    if tofu_provider || tofu_keys {
+        plan.tool = Tool::Tofu;
+    }
+    Ok(plan.finish())
+}
+
+impl Entry<'_> {
+    fn into_change(self, input: Input<'_>, providers: &mut Interner) -> Option<Change> {
+        let address = self.address.as_deref().and_then(Address::parse).or_else(|| {
+            let module =
+                self.module_address.and_then(|raw| json::parse(raw.get()).ok()).unwrap_or_default();
+            let (kind, name) = match (&self.kind, &self.name) {
+                (Some(kind), Some(name)) => (&**kind, &**name),
+                _ => self.address.as_deref()?.split_once('.')?,
+            };
+            Some(address_from_parts(
+                module.as_str().unwrap_or_default(),
+                self.mode.as_deref(),
+                kind,
+                name,
+                self.index,
+            ))
+        })?;
+        let (action, values) = (self.change.action(), self.change.values(input));
+        let rare = Rare {
+            deposed: self.deposed.as_deref().filter(|key| !key.is_empty()).map(Into::into),
+            previous_address: self
+                .previous_address
+                .as_deref()
+                .and_then(Address::parse)
+                .filter(|old| *old != address),
+            importing: self
+                .change
+                .importing
+                .map(|import| Import { id: import.id.as_deref().map(Into::into) }),
+            generated_config: self.change.generated_config,
+            deferred: None,
+        };
+        let paths = self
+            .change
+            .replace_paths
+            .and_then(|raw| json::parse(raw.get()).ok())
+            .unwrap_or_default();
+        Some(Change {
+            reason: self.action_reason.as_deref().map(Reason::from_word),
+            replace_paths: paths.items().iter().map(path).collect(),
+            provider: providers.get(self.provider_name.as_deref().unwrap_or_default()),
+            rare: (rare != Rare::default()).then(|| Box::new(rare)),
+            ..Change::new(address, action, values)
+        })
+    }
+}
+
+impl Body<'_> {
+    fn action(&self) -> Action {
+        match self.actions.as_deref().unwrap_or_default() {
+            [word] => Action::from_words(&[word]),
+            words => Action::from_words(&words.iter().map(|word| &**word).collect::<Vec<_>>()),
+        }
+    }
+
+    fn values(&self, input: Input<'_>) -> ChangeValues {
+        let side = |value, mask| Side {
+            value: input.share_raw(value),
+            sensitive: input.share_raw(telling(mask)),
+        };
+        ChangeValues {
+            before: side(self.before, self.before_sensitive),
+            after: side(self.after, self.after_sensitive),
+            unknown: input.share_raw(telling(self.after_unknown)),
+            identity: input.share_raw(self.before_identity),
+        }
+    }
+}
+
+/// A path stops at a step that is neither a name nor an index, such as an element of a set.
+fn path(steps: &Value) -> Path {
+    let steps = steps.items().iter().map_while(|step| match step {
+        Value::String(name) => Some(Step::Name(name.clone())),
+        Value::Number(digits) => digits.parse().ok().map(Step::Index),
+        _ => None,
+    });
+    Path(steps.collect())
+}
+
+/// A small section as a whole value.
+pub fn section(outline: &Outline<'_>, key: &str) -> Result<Value, Problem> {
+    let Some(raw) = outline.raw(key) else { return Ok(Value::Null) };
+    json::parse(raw).map_err(|_| outline.input.wrong_shape(outline.input.offset_of(raw)))
+}
+
+/// Only `configuration` says which variables are sensitive.
+fn variables(outline: &Outline<'_>, marks: Marks) -> Result<Vec<Variable>, Problem> {
+    let values = section(outline, "variables")?;
+    if values.is_blank() {
+        return Ok(Vec::new());
+    }
+    let declared = ["root_module", "variables"]
+        .iter()
+        .fold(outline.raw("configuration"), |raw, key| json::entry(raw?, key).ok()?)
+        .and_then(|raw| json::parse(raw).ok())
+        .unwrap_or_default();
+    let variables = values.entries().iter().map(|(name, entry)| {
+        let value = entry.get("value").cloned().unwrap_or_default();
+        let flagged = declared.get(name).and_then(|variable| variable.get("sensitive"))
+            == Some(&Value::Bool(true));
+        let secret = flagged || (marks == Marks::Partial && is_secret_name("", name));
+        Variable { name: name.clone(), value: if secret { value.sensitive() } else { value } }
+    });
+    Ok(variables.collect())
+}
+
+pub fn field<'a>(value: &'a Value, keys: &[&str]) -> Option<&'a str> {
+    keys.iter().try_fold(value, |value, key| value.get(key))?.as_str()
+}
+
+pub fn check_status(object: &Value) -> CheckStatus {
+    match field(object, &["status"]) {
+        Some("pass") => CheckStatus::Pass,
+        Some("fail") => CheckStatus::Fail,
+        Some("error") => CheckStatus::Error,
+        _ => CheckStatus::Unknown,
+    }
+}
+
+/// One result for each instance, or for the whole object when it has none.
+pub fn checks(list: &Value) -> Vec<Check> {
+    let objects =
+        list.items().iter().flat_map(|check| match check.get("instances").map(Value::items) {
+            Some(instances @ [_, ..]) => instances,
+            _ => std::slice::from_ref(check),
+        });
+    let checks = objects.map(|object| {
+        let problems = object.get("problems").map(Value::items).unwrap_or_default();
+        Check {
+            object: field(object, &["address", "to_display"]).unwrap_or("a check").to_owned(),
+            status: check_status(object),
+            messages: problems
+                .iter()
+                .filter_map(|problem| field(problem, &["message"]))
+                .map(str::to_owned)
+                .collect(),
+        }
+    });
+    checks.collect()
+}
+
+fn invocation(entry: &Value) -> Invocation {
+    let trigger = |key| field(entry, &["lifecycle_action_trigger", key]);
+    Invocation {
+        address: field(entry, &["address"]).unwrap_or("an action").to_owned(),
+        trigger: trigger("triggering_resource_address").map(|resource| {
+            format!("{} of {resource}", trigger("action_trigger_event").unwrap_or("a change"))
+        }),
+    }
+}

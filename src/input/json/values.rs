@@ -1,0 +1,224 @@
+//! Values kept as slices of JSON, with the masks that say which parts are unknown or sensitive.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use memchr::memmem::{self, Finder};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use smol_str::SmolStr;
+
+use crate::model::{Address, Key, Mode, Sides, StoredValues, Value, ValueError, json};
+
+/// A string that borrows from the input unless it has escapes.
+#[derive(Deserialize, Default)]
+pub struct Text<'a>(#[serde(borrow)] pub Cow<'a, str>);
+
+impl std::ops::Deref for Text<'_> {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+/// Hands out one shared copy of a text that repeats, such as a provider's address.
+#[derive(Default)]
+pub struct Interner(rustc_hash::FxHashSet<SmolStr>);
+
+impl Interner {
+    pub fn get(&mut self, text: &str) -> SmolStr {
+        self.0.get(text).cloned().unwrap_or_else(|| {
+            self.0.insert(text.into());
+            self.0.get(text).cloned().unwrap_or_default()
+        })
+    }
+}
+
+/// An address from the separate fields that plans and states carry.
+pub fn address_from_parts(
+    module: &str,
+    mode: Option<&str>,
+    kind: &str,
+    name: &str,
+    index: Option<&RawValue>,
+) -> Address {
+    let mode = match mode {
+        Some("data") => Mode::Data,
+        Some("ephemeral") => Mode::Ephemeral,
+        _ => Mode::Managed,
+    };
+    let key = match index.map(|raw| json::parse(raw.get())) {
+        Some(Ok(Value::Number(digits))) => digits.parse().map_or(Key::Name(digits), Key::Index),
+        Some(Ok(Value::String(name))) => Key::Name(name),
+        _ => Key::None,
+    };
+    Address::new(module, mode, kind, name, &key)
+}
+
+/// One side of a change, or the attributes in a state. Absent parts are empty.
+#[derive(Debug, Default)]
+pub struct Side {
+    pub value: Bytes,
+    /// Empty unless it marks something.
+    pub sensitive: Bytes,
+}
+
+#[derive(Debug, Default)]
+pub struct ChangeValues {
+    pub before: Side,
+    pub after: Side,
+    pub unknown: Bytes,
+    pub identity: Bytes,
+}
+
+#[derive(Debug)]
+pub struct StateValues {
+    pub attributes: Side,
+    pub identity: Bytes,
+}
+
+/// Most masks only repeat the value's shape. Dropping those saves reading them later.
+pub fn telling(mask: Option<&RawValue>) -> Option<&RawValue> {
+    static TRUE: std::sync::LazyLock<Finder<'static>> =
+        std::sync::LazyLock::new(|| Finder::new("true"));
+    mask.filter(|raw| raw.get().len() > 3 && TRUE.find(raw.get().as_bytes()).is_some())
+}
+
+fn text(bytes: &[u8]) -> Result<&str, ValueError> {
+    simdutf8::basic::from_utf8(bytes).map_err(|_| ValueError::Malformed(0))
+}
+
+pub fn parse(bytes: &[u8]) -> Result<Value, ValueError> {
+    if bytes.is_empty() { Ok(Value::Null) } else { json::parse(text(bytes)?) }
+}
+
+/// One entry of an object. A mask of `true` holds for each entry.
+fn parse_entry(bytes: &[u8], name: &str) -> Result<Value, ValueError> {
+    match bytes {
+        b"true" => Ok(Value::Bool(true)),
+        _ => json::entry(text(bytes)?, name)?.map_or(Ok(Value::Null), json::parse),
+    }
+}
+
+impl Side {
+    fn decode(
+        &self,
+        unknown: &[u8],
+        parse: impl Fn(&[u8]) -> Result<Value, ValueError>,
+    ) -> Result<Value, ValueError> {
+        let mut value = parse(&self.value)?;
+        apply_unknown(&mut value, &parse(unknown)?);
+        apply_sensitive(&mut value, &parse(&self.sensitive)?);
+        Ok(value)
+    }
+
+    fn contains(&self, needle: &Finder<'_>) -> bool {
+        // A `\u` escape can spell any character, but Go uses it only for a few that need no search.
+        needle.find(&self.value).is_some() || memmem::find(&self.value, b"\\/").is_some()
+    }
+}
+
+impl StoredValues for ChangeValues {
+    fn decode(&self) -> Result<Sides, ValueError> {
+        Ok(Sides {
+            before: self.before.decode(&[], parse)?,
+            after: self.after.decode(&self.unknown, parse)?,
+        })
+    }
+
+    fn decode_attribute(&self, name: &str) -> Result<Sides, ValueError> {
+        let entry = |bytes: &[u8]| parse_entry(bytes, name);
+        Ok(Sides {
+            before: self.before.decode(&[], entry)?,
+            after: self.after.decode(&self.unknown, entry)?,
+        })
+    }
+
+    fn size(&self) -> usize {
+        self.before.value.len() + self.after.value.len()
+    }
+
+    fn may_have_marks(&self) -> bool {
+        !self.before.sensitive.is_empty() || !self.after.sensitive.is_empty()
+    }
+
+    fn may_contain(&self, needle: &Finder<'_>) -> bool {
+        self.before.contains(needle) || self.after.contains(needle)
+    }
+
+    fn identity(&self) -> Option<Value> {
+        parse(&self.identity).ok().filter(|identity| !identity.is_blank())
+    }
+}
+
+impl StoredValues for StateValues {
+    fn decode(&self) -> Result<Sides, ValueError> {
+        Ok(Sides { before: self.attributes.decode(&[], parse)?, after: Value::Null })
+    }
+
+    fn size(&self) -> usize {
+        self.attributes.value.len()
+    }
+
+    fn may_have_marks(&self) -> bool {
+        !self.attributes.sensitive.is_empty()
+    }
+
+    fn may_contain(&self, needle: &Finder<'_>) -> bool {
+        self.attributes.contains(needle)
+    }
+
+    fn identity(&self) -> Option<Value> {
+        parse(&self.identity).ok().filter(|identity| !identity.is_blank())
+    }
+}
+
+fn tells(mask: &Value) -> bool {
+    mask.any(&|part| *part == Value::Bool(true))
+}
+
+/// An unknown entry of an object is missing from it; in an array it is null.
+fn apply_unknown(value: &mut Value, mask: &Value) {
+    match mask {
+        Value::Bool(true) => *value = Value::Unknown,
+        Value::Map(_) if tells(mask) => {
+            let entries = value.paired_entries(mask).filter_map(|(key, known, mask)| {
+                let mut child =
+                    known.cloned().or_else(|| mask.is_some_and(tells).then_some(Value::Null))?;
+                mask.inspect(|mask| apply_unknown(&mut child, mask));
+                Some((key.clone(), child))
+            });
+            *value = Value::map(entries);
+        }
+        Value::List(masks) if tells(mask) => {
+            let mut items = value.items().to_vec();
+            items.resize(items.len().max(masks.len()), Value::Null);
+            items.iter_mut().zip(masks.iter()).for_each(|(item, mask)| apply_unknown(item, mask));
+            *value = Value::list(items);
+        }
+        _ => {}
+    }
+}
+
+fn apply_sensitive(value: &mut Value, mask: &Value) {
+    match (&mut *value, mask) {
+        (_, Value::Bool(true)) => value.mark(),
+        (Value::Null | Value::Unknown, _) => {}
+        (Value::Map(entries), Value::Map(_)) => {
+            for (key, child) in Arc::make_mut(entries) {
+                mask.get(key).inspect(|mask| apply_sensitive(child, mask));
+            }
+        }
+        (Value::List(items), Value::List(masks)) => {
+            Arc::make_mut(items)
+                .iter_mut()
+                .zip(masks.iter())
+                .for_each(|(item, mask)| apply_sensitive(item, mask));
+        }
+        // A mask that does not fit its value still says that a secret is in there.
+        _ if tells(mask) => value.mark(),
+        _ => {}
+    }
+}

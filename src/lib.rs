@@ -1,0 +1,9 @@
+//! Explore a Terraform or OpenTofu plan: what changes, why, and the command that mends it.
+#![allow(dead_code, unused_imports)]
+
+mod config;
+mod input;
+mod model;
+mod present;
+mod report;
+mod tool;

@@ -1,0 +1,328 @@
+//! What a plan does to one instance.
+
+use std::fmt::Debug;
+
+use smol_str::SmolStr;
+
+use super::{Address, Mode, Path, Step, Value, ValueError};
+
+/// One entry of a plan. Its identity is the address together with [`Change::deposed`].
+#[derive(Debug)]
+pub struct Change {
+    pub address: Address,
+    pub action: Action,
+    pub reason: Option<Reason>,
+    /// The attributes that force a replacement.
+    pub replace_paths: Vec<Path>,
+    /// The provider's source address, or its short name in old plans. May be empty.
+    pub provider: SmolStr,
+    /// Open these with [`super::Plan::open`], which completes the marks.
+    pub values: Box<dyn StoredValues>,
+    pub rare: Option<Box<Rare>>,
+}
+
+/// What few changes have, kept apart so that the others stay small.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Rare {
+    pub deposed: Option<SmolStr>,
+    pub previous_address: Option<Address>,
+    pub importing: Option<Import>,
+    /// HCL text, which may hold secrets: show it through [`super::Plan::redact`].
+    pub generated_config: Option<String>,
+    /// Why Terraform put the whole change off to a later plan. Such a change counts nowhere.
+    pub deferred: Option<SmolStr>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Import {
+    /// Absent for an import by identity, or while the ID is unknown. May be a secret.
+    pub id: Option<SmolStr>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Action {
+    NoOp,
+    Create,
+    Read,
+    Update,
+    Replace(ReplaceOrder),
+    Delete,
+    Forget,
+    /// A list of actions that this version does not know, joined by commas.
+    Other(SmolStr),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ReplaceOrder {
+    DeleteThenCreate,
+    CreateThenDelete,
+    CreateThenForget,
+    ForgetThenCreate,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Reason {
+    CannotUpdate,
+    Tainted,
+    Requested,
+    Triggered,
+    NoResourceConfig,
+    NoModule,
+    WrongRepetition,
+    CountIndex,
+    EachKey,
+    NoMoveTarget,
+    Disabled,
+    ConfigUnknown,
+    DependencyPending,
+    CheckNested,
+    KeptByState,
+    KeptByConfig,
+    Other(SmolStr),
+}
+
+/// An object before and after a change. A side on which it does not exist is null. An instance
+/// of a state has its attributes in `before`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Sides {
+    pub before: Value,
+    pub after: Value,
+}
+
+/// Values in the form in which a reader found them, decoded only when someone looks.
+pub trait StoredValues: Debug + Send + Sync {
+    /// Both sides, with unknowns and with the marks that the input states.
+    fn decode(&self) -> Result<Sides, ValueError>;
+
+    /// One top-level attribute on both sides, null where it is absent.
+    fn decode_attribute(&self, name: &str) -> Result<Sides, ValueError> {
+        Ok(self.decode()?.at(&[Step::Name(name.into())]))
+    }
+
+    /// Roughly how many bytes `decode` has to read.
+    fn size(&self) -> usize;
+
+    /// False only if no value is marked as sensitive.
+    fn may_have_marks(&self) -> bool {
+        true
+    }
+
+    /// False only if no value holds these bytes, which need no escaping in JSON.
+    fn may_contain(&self, _needle: &memchr::memmem::Finder<'_>) -> bool {
+        true
+    }
+
+    /// The provider's identity of the existing object, for `import` blocks.
+    fn identity(&self) -> Option<Value> {
+        None
+    }
+}
+
+impl StoredValues for Sides {
+    fn decode(&self) -> Result<Sides, ValueError> {
+        Ok(self.clone())
+    }
+
+    fn size(&self) -> usize {
+        fn size(value: &Value) -> usize {
+            let value = value.exposed();
+            let entries = value.entries().iter().map(|(key, value)| key.len() + size(value));
+            let below: usize = entries.chain(value.items().iter().map(size)).sum();
+            4 + below + value.scalar_text().map_or(0, str::len)
+        }
+        size(&self.before) + size(&self.after)
+    }
+
+    fn may_have_marks(&self) -> bool {
+        self.before.has_sensitive() || self.after.has_sensitive()
+    }
+}
+
+impl Sides {
+    /// Both sides at a path, null where it leads nowhere.
+    pub fn at(&self, steps: &[Step]) -> Sides {
+        Sides {
+            before: self.before.at(steps).unwrap_or_default(),
+            after: self.after.at(steps).unwrap_or_default(),
+        }
+    }
+
+    pub fn differ(&self) -> bool {
+        !self.before.is_equivalent(&self.after)
+    }
+
+    /// The part of a path that may be shown: it stops where a secret starts.
+    pub fn public_path(&self, steps: &[Step]) -> Path {
+        let depth = self.before.public_depth(steps).min(self.after.public_depth(steps));
+        Path(steps[..depth.max(1).min(steps.len())].to_vec())
+    }
+}
+
+impl Change {
+    pub fn new(address: Address, action: Action, values: impl StoredValues + 'static) -> Change {
+        Change {
+            address,
+            action,
+            reason: None,
+            replace_paths: Vec::new(),
+            provider: SmolStr::default(),
+            values: Box::new(values),
+            rare: None,
+        }
+    }
+
+    pub fn rare_mut(&mut self) -> &mut Rare {
+        self.rare.get_or_insert_default()
+    }
+
+    pub fn deposed(&self) -> Option<&str> {
+        self.rare.as_ref()?.deposed.as_deref()
+    }
+
+    pub fn previous_address(&self) -> Option<&Address> {
+        self.rare.as_ref()?.previous_address.as_ref()
+    }
+
+    pub fn importing(&self) -> Option<&Import> {
+        self.rare.as_ref()?.importing.as_ref()
+    }
+
+    pub fn deferred(&self) -> Option<&str> {
+        self.rare.as_ref()?.deferred.as_deref()
+    }
+
+    /// Whether anything happens to the instance, be it only a move or an import.
+    pub fn is_change(&self) -> bool {
+        match self.action {
+            Action::NoOp => self.previous_address().is_some() || self.importing().is_some(),
+            Action::Delete => self.address.mode() == Mode::Managed,
+            _ => true,
+        }
+    }
+
+    /// Whether applying the plan destroys a real object.
+    pub fn destroys(&self) -> bool {
+        self.deferred().is_none() && self.address.mode() == Mode::Managed && self.action.destroys()
+    }
+}
+
+const ACTIONS: [(&[&str], Action); 10] = [
+    (&["no-op"], Action::NoOp),
+    (&["create"], Action::Create),
+    (&["read"], Action::Read),
+    (&["update"], Action::Update),
+    (&["delete"], Action::Delete),
+    (&["forget"], Action::Forget),
+    (&["delete", "create"], Action::Replace(ReplaceOrder::DeleteThenCreate)),
+    (&["create", "delete"], Action::Replace(ReplaceOrder::CreateThenDelete)),
+    (&["create", "forget"], Action::Replace(ReplaceOrder::CreateThenForget)),
+    (&["forget", "create"], Action::Replace(ReplaceOrder::ForgetThenCreate)),
+];
+
+impl Action {
+    /// From the `actions` list of plan JSON.
+    pub fn from_words(words: &[&str]) -> Action {
+        let known = ACTIONS.iter().find(|(list, _)| *list == words);
+        known.map_or_else(|| Action::Other(words.join(",").into()), |(_, action)| action.clone())
+    }
+
+    /// The `actions` list of plan JSON.
+    pub fn words(&self) -> Vec<&str> {
+        match self {
+            Action::Other(words) => words.split(',').filter(|word| !word.is_empty()).collect(),
+            known => ACTIONS
+                .iter()
+                .find(|(_, action)| action == known)
+                .map_or(Vec::new(), |(list, _)| list.to_vec()),
+        }
+    }
+
+    /// The word for it in queries and JSON documents.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Action::NoOp => "no-op",
+            Action::Create => "create",
+            Action::Read => "read",
+            Action::Update => "update",
+            Action::Replace(_) => "replace",
+            Action::Delete => "delete",
+            Action::Forget => "forget",
+            Action::Other(_) => "other",
+        }
+    }
+
+    pub fn is_replace(&self) -> bool {
+        matches!(self, Action::Replace(_))
+    }
+
+    pub fn destroys(&self) -> bool {
+        use ReplaceOrder::{CreateThenDelete, DeleteThenCreate};
+        matches!(self, Action::Delete | Action::Replace(DeleteThenCreate | CreateThenDelete))
+    }
+
+    /// Whether the instance is gone from the state afterwards.
+    pub fn removes(&self) -> bool {
+        matches!(self, Action::Delete | Action::Forget)
+    }
+}
+
+const REASONS: [(&str, Reason); 16] = [
+    ("replace_because_cannot_update", Reason::CannotUpdate),
+    ("replace_because_tainted", Reason::Tainted),
+    ("replace_by_request", Reason::Requested),
+    ("replace_by_triggers", Reason::Triggered),
+    ("delete_because_no_resource_config", Reason::NoResourceConfig),
+    ("delete_because_no_module", Reason::NoModule),
+    ("delete_because_wrong_repetition", Reason::WrongRepetition),
+    ("delete_because_count_index", Reason::CountIndex),
+    ("delete_because_each_key", Reason::EachKey),
+    ("delete_because_no_move_target", Reason::NoMoveTarget),
+    ("delete_because_enabled_false", Reason::Disabled),
+    ("read_because_config_unknown", Reason::ConfigUnknown),
+    ("read_because_dependency_pending", Reason::DependencyPending),
+    ("read_because_check_nested", Reason::CheckNested),
+    ("forgot_because_lifecycle_destroy_in_state", Reason::KeptByState),
+    ("forgot_because_lifecycle_destroy_in_config", Reason::KeptByConfig),
+];
+
+impl Reason {
+    /// From the `action_reason` of plan JSON.
+    pub fn from_word(word: &str) -> Reason {
+        let known = REASONS.iter().find(|(name, _)| *name == word);
+        known.map_or_else(|| Reason::Other(word.into()), |(_, reason)| reason.clone())
+    }
+
+    /// The `action_reason` of plan JSON.
+    pub fn word(&self) -> &str {
+        match self {
+            Reason::Other(word) => word,
+            known => {
+                REASONS.iter().find(|(_, reason)| reason == known).map_or("", |(name, _)| name)
+            }
+        }
+    }
+}
+
+/// The figures of Terraform's `Plan:` line: a replacement is one add and one destroy.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    pub import: usize,
+    pub add: usize,
+    pub change: usize,
+    pub destroy: usize,
+    pub forget: usize,
+}
+
+impl Counts {
+    pub fn of<'a>(changes: impl IntoIterator<Item = &'a Change>) -> Counts {
+        let mut counts = Counts::default();
+        for change in changes.into_iter().filter(|change| change.deferred().is_none()) {
+            counts.import += usize::from(change.importing().is_some());
+            counts.add += usize::from(matches!(change.action, Action::Create | Action::Replace(_)));
+            counts.change += usize::from(change.action == Action::Update);
+            counts.destroy += usize::from(change.destroys());
+            counts.forget += usize::from(change.action == Action::Forget);
+        }
+        counts
+    }
+}

@@ -1,0 +1,110 @@
+//! Errors, warnings and check results, and the advice that goes with them.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::Address;
+
+/// Something that Terraform reported, or that whyplan noticed about the input. Its texts may hold
+/// secrets: show them through [`super::Plan::redact`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub summary: String,
+    /// The rest of the message, whole, with its source excerpt.
+    pub detail: String,
+    pub address: Option<Address>,
+    pub place: Option<Place>,
+    pub hint: Option<Hint>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+/// A line of source. The file is relative to the root module, with `/` between folders.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub file: Arc<str>,
+    pub line: u32,
+}
+
+/// What a diagnostic means and what to do about it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hint {
+    pub text: String,
+    pub remedy: Option<Remedy>,
+}
+
+/// The part of a hint that can become a command.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Remedy {
+    /// The object exists already. `id` is set when the message itself names the import ID.
+    Import {
+        address: Address,
+        id: Option<String>,
+    },
+    /// The instance's provider configuration is gone.
+    Forget(Address),
+    /// These resources or modules must be applied first.
+    Target(Vec<String>),
+    Unlock {
+        lock_id: String,
+    },
+}
+
+/// The result of a condition or a `check` block for one object.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Check {
+    pub object: String,
+    pub status: CheckStatus,
+    pub messages: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CheckStatus {
+    Pass,
+    Fail,
+    Error,
+    Unknown,
+}
+
+impl Diagnostic {
+    pub fn warning(summary: impl Into<String>, detail: impl Into<String>) -> Diagnostic {
+        Diagnostic {
+            severity: Severity::Warning,
+            summary: summary.into(),
+            detail: detail.into(),
+            address: None,
+            place: None,
+            hint: None,
+        }
+    }
+
+    pub fn error(summary: impl Into<String>, detail: impl Into<String>) -> Diagnostic {
+        Diagnostic { severity: Severity::Error, ..Diagnostic::warning(summary, detail) }
+    }
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+        }
+    }
+}
+
+impl Check {
+    pub fn has_failed(&self) -> bool {
+        matches!(self.status, CheckStatus::Fail | CheckStatus::Error)
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}

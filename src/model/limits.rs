@@ -1,0 +1,12 @@
+//! Bounds on input, set well above real use. `docs/performance.md` lists them.
+
+/// Bytes of one input, after decompression. A plan of 200,000 resources has about 1 GB.
+pub const INPUT_BYTES: u64 = 4 << 30;
+/// Bytes of one source file.
+pub const SOURCE_FILE_BYTES: u64 = 64 << 20;
+/// Nesting of a value, in JSON, MessagePack or a text plan. Real ones stay under 30.
+pub const VALUE_DEPTH: usize = 200;
+/// Documents inside strings inside documents, such as JSON in YAML in base64.
+pub const EMBEDDED_DEPTH: usize = 4;
+/// Module calls inside module calls.
+pub const MODULE_DEPTH: usize = 60;

@@ -1,0 +1,82 @@
+//! A state: the objects that exist, from a state file or from inside a plan.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use smol_str::SmolStr;
+
+use super::secrets::{self, Escaped};
+use super::{Address, Check, Marks, Sides, StoredValues, Tool, Value, ValueError, Version};
+
+#[derive(Debug, Default)]
+pub struct State {
+    /// The file as the user named it.
+    pub name: String,
+    pub file: Option<PathBuf>,
+    pub tool: Tool,
+    pub version: Option<Version>,
+    pub lineage: Option<SmolStr>,
+    pub marks: Marks,
+    /// Sorted by address, once [`State::finish`] has run.
+    pub instances: Vec<StateInstance>,
+    /// Read these through [`State::open_outputs`].
+    pub outputs: Vec<(SmolStr, Value)>,
+    pub checks: Vec<Check>,
+    pub(crate) escaped: OnceLock<Escaped>,
+}
+
+#[derive(Debug)]
+pub struct StateInstance {
+    pub address: Address,
+    pub deposed: Option<SmolStr>,
+    pub tainted: bool,
+    pub provider: SmolStr,
+    /// The blocks that it depended on at the last apply, as [`Address::block`] spells them.
+    pub dependencies: Arc<[SmolStr]>,
+    /// The attributes are on the `before` side. Open them with [`State::open`].
+    pub values: Box<dyn StoredValues>,
+}
+
+impl State {
+    /// Every reader calls this last.
+    pub fn finish(mut self) -> State {
+        self.instances
+            .sort_by(|a, b| a.address.cmp(&b.address).then_with(|| a.deposed.cmp(&b.deposed)));
+        self
+    }
+
+    /// The current object at an address.
+    pub fn find(&self, address: &Address) -> Option<&StateInstance> {
+        let at = self.instances.partition_point(|instance| instance.address < *address);
+        self.instances.get(at).filter(|found| found.address == *address && found.deposed.is_none())
+    }
+
+    /// Whether the state records that `address` depends on the block of `other`.
+    pub fn depends(&self, address: &Address, other: &Address) -> bool {
+        let block = other.block();
+        self.find(address)
+            .is_some_and(|instance| instance.dependencies.iter().any(|name| *name == block))
+    }
+
+    /// An instance's attributes, with every secret and every copy of one marked.
+    pub fn open(&self, instance: &StateInstance) -> Result<Value, ValueError> {
+        let mut sides = instance.values.decode()?;
+        secrets::complete(&mut sides, instance.address.resource_type(), self.marks);
+        self.escaped().mark(&mut sides, |holder| self.depends(holder, &instance.address));
+        Ok(sides.before)
+    }
+
+    /// The outputs as one map, with copies of secrets marked.
+    pub fn open_outputs(&self) -> Value {
+        let mut sides =
+            Sides { before: Value::map(self.outputs.iter().cloned()), after: Value::Null };
+        secrets::complete(&mut sides, "", self.marks);
+        self.escaped().mark(&mut sides, |_| false);
+        sides.before
+    }
+
+    fn escaped(&self) -> &Escaped {
+        let holders = self.instances.iter().map(|instance| (&instance.address, &*instance.values));
+        self.escaped.get_or_init(|| Escaped::gather(holders, &[], self.marks))
+    }
+}

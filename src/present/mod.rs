@@ -1,0 +1,5 @@
+//! Diffs, chains and fixes as styled lines, masked and escaped.
+
+mod line;
+
+pub use line::{Line, Role, Span, escape, is_hidden};

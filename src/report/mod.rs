@@ -1,0 +1,1 @@
+//! Lines as text and Markdown, and the JSON documents as types of their own.
