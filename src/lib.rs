@@ -2,6 +2,7 @@
 #![allow(dead_code, unused_imports)]
 
 mod config;
+mod fix;
 mod input;
 mod model;
 mod present;

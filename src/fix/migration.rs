@@ -1,0 +1,280 @@
+//! Objects that go from one root module to another: an import there, then a forget here.
+//!
+//! The old root is a state given with `--state`, or another plan that deletes the objects.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
+
+use super::catalog::{Found, Rank};
+use super::dialect::Dialect;
+use super::import::{Import, RuleCache, sets_region};
+use super::pairing::{self, Doubt, Existing, Fate, Pair, Planned};
+use super::unit::{Unit, count_blocks, is_nameable};
+use super::{Batch, BatchKind, Context, Fix, FixKind, Root, folder};
+use crate::model::{Action, Address, ChangeRef, State, StateInstance, Step, StoredValues, Value};
+
+/// Where an existing object was found.
+#[derive(Clone, Copy)]
+enum Origin<'a> {
+    State(usize, &'a State, &'a StateInstance),
+    Plan(ChangeRef),
+}
+
+pub fn suggest(cx: &Context, units: &[Unit], found: &mut Found) {
+    if units.len() < 2 && cx.inputs.states.is_empty() {
+        return;
+    }
+    let planned: Vec<Planned> = (units.iter())
+        .flat_map(|unit| unit.movable().map(move |(id, change)| (unit, id, change)))
+        .filter(|(unit, id, change)| {
+            // What was deleted outside Terraform is still in the state, but cannot be imported.
+            change.action == Action::Create
+                && !found.is_settled(unit.at(*id))
+                && unit.plan.drift_of(&change.address).is_none()
+        })
+        .map(|(unit, id, _)| unit.planned(id, Fate::Loose))
+        .collect();
+    let (origins, existing) = sources(cx, units, &planned, found);
+    let mut pairs = pairing::pair(&planned, &existing, cx.rules);
+    pairs.retain(|pair| origins[pair.existing].root() != Root::Plan(planned[pair.planned].at.unit));
+    for pair in pairs.iter_mut().filter(|pair| !pair.named && pair.parents.is_empty()) {
+        // Plans side by side are often copies of one configuration, with much that is equal.
+        if matches!(origins[pair.existing], Origin::Plan(_)) {
+            pair.doubt.get_or_insert(Doubt::Nameless);
+        }
+    }
+    pairing::spread_doubts(&mut pairs);
+
+    let mut rules = RuleCache::default();
+    let mut handed_over = Vec::new();
+    for pair in &pairs {
+        let (wanted, origin) = (&planned[pair.planned], origins[pair.existing]);
+        let unit = &units[wanted.at.unit.0 as usize];
+        let Some(object) = origin.open(cx) else { continue };
+        let after = unit.plan.open(unit.plan.change(wanted.at.change)).unwrap_or_default().after;
+        let import = Import {
+            root: Root::Plan(unit.id),
+            dialect: unit.dialect,
+            to: wanted.address,
+            rule: rules.get(cx, wanted.address),
+            object: &with_marks_of(object, &after),
+            identity: existing[pair.existing].values.identity(),
+            wanted: &after,
+            sets_region: sets_region(unit, wanted.address),
+        };
+        let mut fix = import.fix(cx, reason(cx, pair, origin, &existing[pair.existing]));
+        fix.complete &= pair.doubt.is_none();
+        fix.migrates = true;
+        fix.related = [wanted.at].into_iter().chain(origin.change()).collect();
+        if pair.doubt.is_none() && fix.kind == FixKind::Import {
+            handed_over.push(Handover {
+                origin,
+                existing: &existing[pair.existing],
+                wanted,
+                ready: fix.complete,
+            });
+        }
+        found.add(if pair.doubt.is_none() { Rank::Import } else { Rank::Candidate }, fix);
+    }
+    forget(cx, units, &handed_over, found);
+}
+
+/// The objects of the planned types that some other root has, and no plan keeps.
+fn sources<'a>(
+    cx: &Context<'a>,
+    units: &[Unit<'a>],
+    planned: &[Planned],
+    found: &Found,
+) -> (Vec<Origin<'a>>, Vec<Existing<'a>>) {
+    let types: FxHashSet<_> = planned.iter().map(|object| object.address.resource_type()).collect();
+    let mut sources = Vec::new();
+    for unit in units.iter().filter(|_| units.len() > 1) {
+        for (id, change) in unit.movable().filter(|(_, change)| change.action.removes()) {
+            if types.contains(change.address.resource_type()) && !found.is_settled(unit.at(id)) {
+                sources.push((Origin::Plan(unit.at(id)), unit.existing(id, Fate::Loose)));
+            }
+        }
+    }
+    if !cx.inputs.states.is_empty() {
+        // A state may be a plan's own, or some of its objects may have been imported already.
+        let managed: FxHashSet<_> = (cx.inputs.changes().map(|(_, change)| change))
+            .filter(|change| change.action != Action::Create && is_nameable(&change.address))
+            .filter(|change| types.contains(change.address.resource_type()))
+            .filter_map(|change| Some((change.address.resource_type(), id_of(&*change.values)?)))
+            .collect();
+        for (index, state) in cx.inputs.states.iter().enumerate() {
+            for instance in state.instances.iter().filter(|instance| instance.deposed.is_none()) {
+                let (address, values) = (&instance.address, &*instance.values);
+                let is_managed = || {
+                    !managed.is_empty()
+                        && id_of(values)
+                            .is_some_and(|id| managed.contains(&(address.resource_type(), id)))
+                };
+                if types.contains(address.resource_type()) && is_nameable(address) && !is_managed()
+                {
+                    let object = Existing { address, values, fate: Fate::Loose, whole: true };
+                    sources.push((Origin::State(index, state, instance), object));
+                }
+            }
+        }
+    }
+    sources.into_iter().unzip()
+}
+
+/// `random_password` and its like have one `id` for all.
+fn id_of(values: &dyn StoredValues) -> Option<SmolStr> {
+    let text =
+        |name| Some(SmolStr::new(values.decode_attribute(name).ok()?.before.exposed().as_str()?));
+    text("id").and_then(|id| {
+        if id == "none" { text("result").or_else(|| text("base64")) } else { Some(id) }
+    })
+}
+
+/// What the new configuration calls a secret stays one, though the old state did not mark it.
+fn with_marks_of(mut object: Value, wanted: &Value) -> Value {
+    let mut secrets = Vec::new();
+    wanted.visit_leaves(&mut |path, leaf| {
+        if leaf.is_sensitive() {
+            object.mark_at(path.steps());
+            secrets
+                .extend(leaf.exposed().as_str().filter(|text| !text.is_empty()).map(SmolStr::new));
+        }
+    });
+    let repeats = |value: &Value| {
+        value
+            .as_str()
+            .is_some_and(|text| secrets.iter().any(|secret| text.contains(secret.as_str())))
+    };
+    let copies: Vec<_> = object
+        .entries()
+        .iter()
+        .filter(|(_, value)| repeats(value))
+        .map(|(name, _)| name.clone())
+        .collect();
+    copies.into_iter().for_each(|name| object.mark_at(&[Step::Name(name)]));
+    object
+}
+
+fn reason(cx: &Context, pair: &Pair, origin: Origin, existing: &Existing) -> String {
+    let verb = if pair.doubt.is_none() { "exists" } else { "may exist" };
+    format!("It {verb} as {} in {}. {}", existing.address, origin.name(cx), pair.evidence())
+}
+
+struct Handover<'a> {
+    origin: Origin<'a>,
+    existing: &'a Existing<'a>,
+    wanted: &'a Planned<'a>,
+    /// Whether its import can run as it is.
+    ready: bool,
+}
+
+/// What all forgets in one old root share.
+struct OldRoot {
+    dialect: Dialect,
+    dir: Option<PathBuf>,
+    block_sizes: FxHashMap<String, usize>,
+}
+
+fn forget(cx: &Context, units: &[Unit], handovers: &[Handover], found: &mut Found) {
+    let mut roots: FxHashMap<Root, OldRoot> = FxHashMap::default();
+    let mut leaving: FxHashMap<(Root, String), Vec<&Address>> = FxHashMap::default();
+    for handover in handovers.iter().filter(|handover| handover.ready) {
+        let address = handover.existing.address;
+        leaving.entry((handover.origin.root(), address.block())).or_default().push(address);
+    }
+    let mut batches: FxHashMap<(Root, String), Arc<Batch>> = FxHashMap::default();
+    for Handover { origin, existing, wanted, ready } in handovers {
+        if origin.change().is_some_and(|at| cx.inputs.change(at).action == Action::Forget) {
+            continue;
+        }
+        let (root, address) = (origin.root(), existing.address);
+        let old = roots.entry(root).or_insert_with(|| origin.old_root(cx, units));
+        let reason = format!(
+            "Once it is imported as {}, the root of {} must forget it and stop declaring it, or both will manage it.",
+            wanted.address,
+            origin.name(cx)
+        );
+        let mut fix = Fix::new(FixKind::Forget, root, Some(address), reason);
+        fix.migrates = true;
+        fix.complete = *ready;
+        fix.related = [wanted.at].into_iter().chain(origin.change()).collect();
+        if matches!(origin, Origin::State(..)) {
+            fix.unit = Some(wanted.at.unit);
+            fix.dir.clone_from(&old.dir);
+            if old.dir.is_none() {
+                fix.complete = false;
+                fix.note(
+                    "Run this in that root's folder, which cannot be told from where its state is.",
+                );
+            }
+        }
+        // A removed block takes no keys, so it fits only when every instance leaves.
+        let block = (root, address.block());
+        let instances = leaving.get(&block).map_or(&[][..], Vec::as_slice);
+        let members = instances.len();
+        let removed = old
+            .dialect
+            .removed_block(&block.1)
+            .filter(|_| old.block_sizes.get(&block.1) == Some(&members));
+        if members == 1 {
+            fix.hcl = removed;
+        } else if removed.is_some() {
+            let summary = format!("Every instance of {} goes to the new root.", block.1);
+            let batch = || {
+                let commands =
+                    instances.iter().map(|address| old.dialect.state_rm(address.as_str()));
+                let commands = commands.collect::<Result<_, _>>().unwrap_or_default();
+                Arc::new(Batch { kind: BatchKind::Whole, members, summary, commands, hcl: removed })
+            };
+            fix.batch = Some(Arc::clone(batches.entry(block).or_insert_with(batch)));
+        }
+        fix.set_command(old.dialect.state_rm(address.as_str()));
+        found.add(Rank::Handover, fix);
+    }
+}
+
+impl Origin<'_> {
+    fn root(self) -> Root {
+        match self {
+            Origin::State(index, ..) => Root::State(index),
+            Origin::Plan(at) => Root::Plan(at.unit),
+        }
+    }
+
+    fn change(self) -> Option<ChangeRef> {
+        if let Origin::Plan(at) = self { Some(at) } else { None }
+    }
+
+    fn name(self, cx: &Context) -> String {
+        match self {
+            Origin::State(_, state, _) => state.name.clone(),
+            Origin::Plan(at) => cx.inputs.plan(at.unit).name.clone(),
+        }
+    }
+
+    fn open(self, cx: &Context) -> Option<Value> {
+        match self {
+            Origin::State(_, state, instance) => state.open(instance).ok(),
+            Origin::Plan(at) => {
+                Some(cx.inputs.plan(at.unit).open(cx.inputs.change(at)).ok()?.before)
+            }
+        }
+    }
+
+    fn old_root(self, cx: &Context, units: &[Unit]) -> OldRoot {
+        let (dialect, block_sizes) = match self {
+            Origin::State(_, state, _) => {
+                let addresses = state.instances.iter().map(|instance| &instance.address);
+                (Dialect::of_state(cx, state), count_blocks(addresses))
+            }
+            Origin::Plan(at) => {
+                let unit = &units[at.unit.0 as usize];
+                (unit.dialect, unit.block_sizes())
+            }
+        };
+        OldRoot { dialect, dir: folder::of(cx.inputs, self.root()), block_sizes }
+    }
+}

@@ -1,0 +1,62 @@
+//! Suggestions: the commands and HCL blocks that mend a plan. Nothing here runs any of them.
+//!
+//! A wrong command is worse than none. A fix that rests on a guess or lacks a part is not
+//! `complete`, and scripts print it only as a comment.
+
+mod catalog;
+mod configuration;
+mod diagnostics;
+mod dialect;
+mod folder;
+mod import;
+mod migration;
+mod moves;
+mod order;
+mod pairing;
+mod quote;
+mod remedies;
+mod rules;
+mod script;
+mod snippets;
+mod template;
+#[cfg(test)]
+mod tests;
+mod unit;
+mod whole;
+
+pub use catalog::{Batch, BatchKind, Fix, FixId, FixKind, Fixes, Root};
+pub use rules::{ImportRules, RuleError};
+pub use script::{ScriptFormat, Selection, script};
+pub use snippets::{Snippet, Subject, snippets};
+
+use crate::config::{Shell, Tool};
+use crate::model::{Inputs, Secrecy};
+use unit::Unit;
+
+/// Everything that suggestions are made from.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub inputs: &'a Inputs,
+    pub shell: Shell,
+    /// None: each plan's own.
+    pub tool: Option<Tool>,
+    pub rules: &'a ImportRules,
+    pub secrecy: Secrecy,
+}
+
+/// Every fix for the inputs, best first.
+pub fn suggest(cx: &Context) -> Fixes {
+    let mut found = catalog::Found::default();
+    let units: Vec<_> = cx.inputs.units().map(|(id, plan)| Unit::new(cx, id, plan)).collect();
+    units.iter().for_each(|unit| moves::suggest(cx, unit, &mut found));
+    migration::suggest(cx, &units, &mut found);
+    for unit in &units {
+        diagnostics::suggest(cx, unit, &mut found);
+        remedies::suggest(unit, &mut found);
+        import::suggest_from_arguments(cx, unit, &mut found);
+    }
+    if units.is_empty() {
+        import::suggest_from_states(cx, &mut found);
+    }
+    found.finish()
+}

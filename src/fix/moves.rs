@@ -1,0 +1,243 @@
+//! Moves within one plan: objects that are destroyed at one address and created at another.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::catalog::{Found, Rank};
+use super::order::{self, Chain, Move};
+use super::pairing::{self, Existing, Fate, Likeness, Pair, Planned};
+use super::unit::Unit;
+use super::{Batch, BatchKind, Context, Fix, FixKind, whole};
+use crate::model::{Action, Address, Change, ChangeId, Reason, module_steps};
+
+pub fn suggest(cx: &Context, unit: &Unit, found: &mut Found) {
+    let (wanted, present) = candidates(unit);
+    let planned: Vec<_> = wanted.iter().map(|&(id, fate)| unit.planned(id, fate)).collect();
+    let existing: Vec<_> = present.iter().map(|&(id, fate)| unit.existing(id, fate)).collect();
+    let mut pairs = pairing::pair(&planned, &existing, cx.rules);
+    follow_modules(unit, &planned, &existing, &mut pairs);
+
+    let all = pairs.iter().map(|pair| Move {
+        from: present[pair.existing].0,
+        to: wanted[pair.planned].0,
+        pair,
+    });
+    let (sure, doubtful): (Vec<_>, Vec<_>) =
+        all.filter(|step| step.from != step.to).partition(|step| step.pair.doubt.is_none());
+    let (mut renames, mut shifts): (Vec<_>, Vec<_>) =
+        order::chains(unit.plan, &sure).into_iter().partition(|chain| chain.is_rename(unit.plan));
+    renames.sort_by_key(|chain| chain.moves[0].to);
+    shifts.sort_by_key(|chain| chain.moves[0].to);
+
+    let renames: Vec<_> = renames.iter().map(|chain| chain.moves[0]).collect();
+    for (step, batch) in renames.iter().zip(whole::batches(unit, &renames)) {
+        found.add(Rank::Move, Fix { batch, ..rename(unit, step) });
+    }
+    for chain in &shifts {
+        shift(unit, chain).into_iter().for_each(|fix| found.add(Rank::Move, fix));
+    }
+    let doubtful_shifts: Vec<_> =
+        doubtful.iter().copied().filter(|step| !step.is_rename(unit.plan)).collect();
+    for chain in order::chains(unit.plan, &doubtful_shifts) {
+        shift(unit, &chain).into_iter().for_each(|fix| found.add(Rank::Candidate, fix));
+    }
+    for step in doubtful.iter().filter(|step| step.is_rename(unit.plan)) {
+        if !found.is_settled(unit.at(step.from)) && !found.is_settled(unit.at(step.to)) {
+            found.add(Rank::Candidate, rename(unit, step));
+        }
+    }
+}
+
+type Candidates = Vec<(ChangeId, Fate)>;
+
+/// The entries that may receive an object, and those that may give one up. Opening values is the
+/// cost of pairing, so whatever has no possible counterpart is left out by its address alone.
+fn candidates(unit: &Unit) -> (Candidates, Candidates) {
+    let entries: Vec<_> =
+        unit.movable().filter_map(|(id, change)| Some((id, change, fate(change)?))).collect();
+    let types = |action: Action| -> FxHashSet<&str> {
+        let changes = entries.iter().filter(|(_, change, _)| change.action == action);
+        changes.map(|(_, change, _)| change.address.resource_type()).collect()
+    };
+    let (created, deleted) = (types(Action::Create), types(Action::Delete));
+    let has_renames = !created.is_disjoint(&deleted);
+
+    let scope = |change: &Change| pairing::siblings(&change.address, Likeness::Key);
+    // For each scope: how many entries it has, and how many of them stay at their address.
+    let mut scopes: FxHashMap<u64, (usize, usize)> = FxHashMap::default();
+    for (_, change, fate) in &entries {
+        let (all, staying) = scopes.entry(scope(change)).or_default();
+        *all += 1;
+        *staying += usize::from(*fate != Fate::Loose);
+    }
+    let (mut wanted, mut present) = (Vec::new(), Vec::new());
+    for &(id, change, fate) in &entries {
+        let (all, staying) = scopes[&scope(change)];
+        let resource_type = change.address.resource_type();
+        let may_be_renamed = match fate {
+            Fate::Loose => created.contains(resource_type) && deleted.contains(resource_type),
+            // It may stand between a renamed parent and a renamed child.
+            Fate::Replaced => has_renames,
+            Fate::Updated => false,
+        };
+        if may_be_renamed || (all > 1 && staying > 0) {
+            wanted.extend((change.action != Action::Delete).then_some((id, fate)));
+            present.extend((change.action != Action::Create).then_some((id, fate)));
+        }
+    }
+    (wanted, present)
+}
+
+fn fate(change: &Change) -> Option<Fate> {
+    let address = &change.address;
+    let is_counted = || {
+        pairing::is_position(&address.key())
+            || module_steps(address.module()).any(|step| pairing::is_position(&step.key))
+    };
+    match (&change.action, &change.reason) {
+        (Action::Create | Action::Delete, _) => Some(Fate::Loose),
+        // These are replaced wherever they are.
+        (_, Some(Reason::Tainted | Reason::Requested)) => None,
+        (Action::Replace(_), _) => Some(Fate::Replaced),
+        // Named instances that trade values do so on purpose.
+        (Action::Update, _) if is_counted() => Some(Fate::Updated),
+        _ => None,
+    }
+}
+
+/// When a module call is renamed, an object in it that was edited too still moves with the rest.
+fn follow_modules(unit: &Unit, planned: &[Planned], existing: &[Existing], pairs: &mut Vec<Pair>) {
+    let sure: Vec<_> = pairs.iter().filter(|pair| pair.doubt.is_none()).collect();
+    // For each old module: its new path while all agree, and how many objects vouch for it.
+    let mut renamed: FxHashMap<&str, (Option<&str>, isize)> = FxHashMap::default();
+    for pair in &sure {
+        let (from, to) = (existing[pair.existing].address, planned[pair.planned].address);
+        let (module, votes) = renamed.entry(from.module()).or_insert((Some(to.module()), 0));
+        *module = module.filter(|&module| module == to.module() && from.local() == to.local());
+        *votes += isize::from(pair.named) + 1;
+    }
+    let taken: FxHashSet<_> = sure.iter().map(|pair| pair.existing).collect();
+    let filled: FxHashSet<_> = sure.iter().map(|pair| pair.planned).collect();
+    let is_open =
+        |(index, object): &(usize, &Existing)| object.fate == Fate::Loose && !taken.contains(index);
+    for (_, object) in existing.iter().enumerate().filter(is_open) {
+        renamed.entry(object.address.module()).and_modify(|(_, votes)| *votes -= 2);
+    }
+    let vacant: FxHashMap<_, _> = (planned.iter().enumerate())
+        .filter(|(index, object)| object.fate == Fate::Loose && !filled.contains(index))
+        .map(|(index, object)| ((object.address.module(), object.address.local()), index))
+        .collect();
+    let followers: Vec<_> = (existing.iter().enumerate().filter(is_open))
+        .filter_map(|(index, object)| {
+            let from = object.address;
+            let &(module, votes) = renamed.get(from.module())?;
+            let to = *vacant.get(&(module?, from.local()))?;
+            let reason = &unit.plan.change(unit.plan.find(from)?).reason;
+            let is_renamed = from.block() != planned[to].address.block();
+            (votes > 0
+                && is_renamed
+                && *reason != Some(Reason::EachKey)
+                && !from.module().is_empty())
+            .then_some(Pair {
+                planned: to,
+                existing: index,
+                likeness: Likeness::Place,
+                parents: Vec::new(),
+                named: false,
+                doubt: None,
+            })
+        })
+        .collect();
+    let mut arrived = FxHashSet::default();
+    pairs.extend(followers.into_iter().filter(|pair| arrived.insert(pair.planned)));
+}
+
+fn entry(unit: &Unit, step: &Move, reason: String) -> Fix {
+    let mut fix = unit.fix(FixKind::Move, &unit.plan.change(step.to).address, reason);
+    fix.from = Some(unit.plan.change(step.from).address.clone());
+    fix.related = vec![unit.at(step.to), unit.at(step.from)];
+    fix.complete = step.pair.doubt.is_none();
+    fix
+}
+
+fn rename(unit: &Unit, step: &Move) -> Fix {
+    let (from, to) = (&unit.plan.change(step.from).address, &unit.plan.change(step.to).address);
+    let opening = if step.pair.doubt.is_none() { "This is" } else { "This may be" };
+    let mut fix = entry(unit, step, format!("{opening} the same object at a new address."));
+    fix.note(&step.pair.evidence());
+    fix.hcl = unit.dialect.moved_block(from.as_str(), to.as_str());
+    fix.set_command(unit.dialect.state_mv(from.as_str(), to.as_str()));
+    fix
+}
+
+/// One fix for each move of a shift or a swap, in the order in which they must run.
+fn shift(unit: &Unit, chain: &Chain) -> Vec<Fix> {
+    let address = |id| &unit.plan.change(id).address;
+    let parked = chain.parked.map(|id| (id, parking_place(unit, address(id))));
+    let mut summary = match &parked {
+        Some((_, place)) if chain.is_cycle => {
+            format!("The objects traded places; one waits at {place} meanwhile.")
+        }
+        Some((id, place)) => format!(
+            "The objects shifted. The one now at {} is no longer wanted: it goes to {place}, where the next apply destroys it.",
+            address(*id)
+        ),
+        None => "The objects shifted.".to_owned(),
+    };
+    summary
+        .push_str(" Terraform refuses moved blocks for this, so run all the commands, in order.");
+
+    let steps = chain.moves.iter().enumerate().map(|(position, step)| {
+        let mut commands = Vec::new();
+        let mut from = address(step.from);
+        if let Some((id, place)) = &parked {
+            if position == 0 {
+                commands.push(unit.dialect.state_mv(address(*id).as_str(), place.as_str())?);
+            }
+            if *id == step.from {
+                from = place;
+            }
+        }
+        commands.push(unit.dialect.state_mv(from.as_str(), address(step.to).as_str())?);
+        Ok(commands)
+    });
+    let steps: Result<Vec<_>, _> = steps.collect();
+    let batch = steps.as_ref().ok().map(|steps| {
+        let (members, commands) = (steps.len(), steps.concat());
+        Arc::new(Batch {
+            kind: BatchKind::Chain,
+            members,
+            summary: summary.clone(),
+            commands,
+            hcl: None,
+        })
+    });
+    let fixes = chain.moves.iter().enumerate().map(|(position, step)| {
+        let mut fix = entry(unit, step, summary.clone());
+        fix.note(&step.pair.evidence());
+        fix.set_commands(
+            steps.as_ref().map(|steps| steps[position].clone()).map_err(|&problem| problem),
+        );
+        Fix { batch: batch.clone(), ..fix }
+    });
+    fixes.collect()
+}
+
+/// An address beside `address` that neither the state nor the configuration uses.
+fn parking_place(unit: &Unit, address: &Address) -> Address {
+    let mut name = format!("{}_parked", address.name());
+    loop {
+        let place = Address::new(
+            address.module(),
+            address.mode(),
+            address.resource_type(),
+            &name,
+            &address.key(),
+        );
+        if unit.plan.siblings(&place).is_empty() {
+            return place;
+        }
+        name.push('_');
+    }
+}

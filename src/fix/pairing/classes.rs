@@ -1,0 +1,228 @@
+//! Sorting objects into classes of look-alikes. Each is decoded once, and only hashes are kept.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
+
+use super::mask::{Arrays, Mask, hash};
+use super::view::{Kind, View, name_tag};
+use super::{Existing, Fate, Likeness, Planned};
+use crate::fix::ImportRules;
+use crate::model::{Address, Key, Value, module_steps};
+
+/// Each existing object is hashed once for each view of its type. A type has a few views for each
+/// block; this bounds the work where every instance has unknowns in other places.
+const HASHES_PER_TYPE: usize = 400_000;
+const VIEWS_ALWAYS_ALLOWED: usize = 32;
+
+/// Planned and existing objects that are equal through one view.
+pub struct Class {
+    pub view: Rc<View>,
+    pub planned: Vec<usize>,
+    pub existing: Vec<usize>,
+    /// Whether it holds only instances of one resource, some of which stay at their address.
+    pub among_siblings: bool,
+}
+
+/// What the solver needs to know of a planned object.
+#[derive(Clone, Copy, Default)]
+pub struct Traits {
+    /// It has a known name, key or Name tag.
+    pub named: bool,
+    /// Some argument is known and set.
+    pub described: bool,
+    pub has_region: bool,
+}
+
+#[derive(Default)]
+pub struct Sorted {
+    /// In the order in which to try them.
+    pub classes: Vec<Class>,
+    pub traits: Vec<Traits>,
+    /// The existing objects by the hash of their `id`.
+    pub ids: FxHashMap<u64, Vec<usize>>,
+    /// Likewise for any other value that the provider made up; none if several objects have it.
+    pub outputs: FxHashMap<u64, Option<usize>>,
+    /// The region in each existing object's ARN.
+    pub regions: FxHashMap<usize, SmolStr>,
+}
+
+pub fn sort(planned: &[Planned], existing: &[Existing], rules: &ImportRules) -> Sorted {
+    let mut types: FxHashMap<&str, (Vec<usize>, Vec<usize>)> = FxHashMap::default();
+    for (index, object) in planned.iter().enumerate() {
+        types.entry(object.address.resource_type()).or_default().0.push(index);
+    }
+    for (index, object) in existing.iter().enumerate() {
+        types.entry(object.address.resource_type()).and_modify(|(_, list)| list.push(index));
+    }
+    let mut sorted = Sorted { traits: vec![Traits::default(); planned.len()], ..Sorted::default() };
+    for (resource_type, (wanted, present)) in types {
+        let (Some(&one), Some(&other)) = (wanted.first(), present.first()) else { continue };
+        let kind = Kind {
+            key: rules.get(resource_type).key(),
+            arrays: if resource_type == "terraform_data" {
+                Arrays::Ordered
+            } else {
+                Arrays::MaybeSets
+            },
+            unshared: unshared(&planned[one], &existing[other]),
+        };
+        let mut sorter = Sorter {
+            kind,
+            most_views: VIEWS_ALWAYS_ALLOWED.max(HASHES_PER_TYPE / present.len()),
+            views: FxHashMap::default(),
+            classes: FxHashMap::default(),
+            computed: FxHashSet::default(),
+            sibling_scopes: FxHashSet::default(),
+            sorted: &mut sorted,
+        };
+        for &index in wanted.iter().filter(|&&index| planned[index].fate != Fate::Loose) {
+            let scopes =
+                [Likeness::Exact, Likeness::Key].map(|by| siblings(planned[index].address, by));
+            sorter.sibling_scopes.extend(scopes);
+        }
+        wanted.iter().for_each(|&index| sorter.add_planned(index, &planned[index]));
+        present.iter().for_each(|&index| sorter.add_existing(index, &existing[index]));
+        let classes = sorter.classes.into_values().filter(|class| !class.existing.is_empty());
+        sorted.classes.extend(classes);
+    }
+    sorted.classes.sort_by_cached_key(|class| {
+        (class.view.likeness, !class.among_siblings, class.view.blur(), class.planned[0])
+    });
+    sorted
+}
+
+/// Sorts the objects of one resource type.
+struct Sorter<'a> {
+    kind: Kind,
+    most_views: usize,
+    views: FxHashMap<Rc<View>, usize>,
+    /// By view, scope and hash.
+    classes: FxHashMap<(usize, Option<u64>, u64), Class>,
+    /// The attributes that the provider fills in.
+    computed: FxHashSet<SmolStr>,
+    sibling_scopes: FxHashSet<u64>,
+    sorted: &'a mut Sorted,
+}
+
+impl Sorter<'_> {
+    fn add_planned(&mut self, index: usize, planned: &Planned) {
+        let Ok(sides) = planned.values.decode() else { return };
+        let object = sides.after.exposed();
+        if object.entries().is_empty() {
+            return;
+        }
+        let views = View::all(planned, &sides, &self.kind);
+        let mut traits = Traits {
+            named: name_tag(object).is_some()
+                || views
+                    .iter()
+                    .any(|view| view.likeness == Likeness::Key && view.awaited.is_empty()),
+            described: false,
+            has_region: object.get("region").is_some(),
+        };
+        for (name, value) in object.entries() {
+            let is_argument = planned.block.map(|block| block.sets(name));
+            if *value.exposed() == Value::Unknown && is_argument != Some(true) {
+                self.computed.insert(name.clone());
+            }
+            if !traits.described && is_argument != Some(false) {
+                traits.described = Mask::Known.hash_known(value).is_some()
+                    && value.any(&|part| part.scalar_text().is_some());
+            }
+        }
+        self.sorted.traits[index] = traits;
+        for view in views {
+            if self.views.len() >= self.most_views && !self.views.contains_key(&view) {
+                continue;
+            }
+            let next = self.views.len();
+            let entry = self.views.entry(Rc::new(view));
+            let view = Rc::clone(entry.key());
+            let number = *entry.or_insert(next);
+            let hash = view.hash(object);
+            for scope in scopes(planned.address, planned.fate, &view, &self.sibling_scopes) {
+                let class = self.classes.entry((number, scope, hash)).or_insert_with(|| Class {
+                    view: Rc::clone(&view),
+                    planned: Vec::new(),
+                    existing: Vec::new(),
+                    among_siblings: scope.is_some(),
+                });
+                class.planned.push(index);
+            }
+        }
+    }
+
+    fn add_existing(&mut self, index: usize, existing: &Existing) {
+        let Ok(sides) = existing.values.decode() else { return };
+        let object = sides.before.exposed();
+        if object.entries().is_empty() {
+            return;
+        }
+        for (view, &number) in &self.views {
+            let mut hash = None;
+            for scope in scopes(existing.address, existing.fate, view, &self.sibling_scopes) {
+                let key = (number, scope, *hash.get_or_insert_with(|| view.hash(object)));
+                self.classes.entry(key).and_modify(|class| class.existing.push(index));
+            }
+        }
+        for (name, value) in object.entries() {
+            let Some(text) = value.exposed().as_str().filter(|text| !text.is_empty()) else {
+                continue;
+            };
+            if name == "id" {
+                self.sorted.ids.entry(hash(&text)).or_default().push(index);
+            } else if self.computed.contains(name) {
+                let owner = self.sorted.outputs.entry(hash(&text)).or_insert(Some(index));
+                *owner = owner.filter(|&owner| owner == index);
+            }
+            if name == "arn"
+                && let Some(region) = text.split(':').nth(3).filter(|part| !part.is_empty())
+            {
+                self.sorted.regions.insert(index, region.into());
+            }
+        }
+    }
+}
+
+/// Where an object looks for its counterpart: among its siblings, anywhere (`None`), or both.
+fn scopes(
+    address: &Address,
+    fate: Fate,
+    view: &View,
+    sibling_scopes: &FxHashSet<u64>,
+) -> impl Iterator<Item = Option<u64>> + use<> {
+    let shifts = view.likeness <= Likeness::Key && !sibling_scopes.is_empty();
+    let near = shifts.then(|| siblings(address, view.likeness));
+    let near = near.filter(|scope| sibling_scopes.contains(scope));
+    near.map(Some).into_iter().chain((fate == Fate::Loose).then_some(None))
+}
+
+/// A hash shared by the instances that can take one another's place: those of one resource, in
+/// module instances that differ only by number. With equal keys, other resources can too.
+pub fn siblings(address: &Address, likeness: Likeness) -> u64 {
+    let modules = module_steps(address.module()).fold(0, |above, step| {
+        hash(&(above, step.name, (!is_position(&step.key)).then_some(&step.key)))
+    });
+    hash(&(modules, address.resource_type(), (likeness != Likeness::Key).then(|| address.name())))
+}
+
+/// Whether the key counts instances rather than naming them.
+pub fn is_position(key: &Key) -> bool {
+    match key {
+        Key::Index(_) => true,
+        Key::Name(name) => name.parse::<u16>().is_ok(),
+        Key::None | Key::Unknown => false,
+    }
+}
+
+fn unshared(planned: &Planned, existing: &Existing) -> Vec<SmolStr> {
+    let (true, Ok(wanted), Ok(present)) =
+        (planned.whole && existing.whole, planned.values.decode(), existing.values.decode())
+    else {
+        return Vec::new();
+    };
+    let entries = wanted.after.exposed().paired_entries(present.before.exposed());
+    entries.filter(|(_, a, b)| a.is_none() || b.is_none()).map(|(name, ..)| name.clone()).collect()
+}

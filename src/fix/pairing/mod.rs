@@ -1,0 +1,144 @@
+//! Telling which existing object a planned one is.
+//!
+//! Objects that look alike are put into classes by hashing ([`classes`]), so no two are ever
+//! compared directly. A class with one planned and one existing object is a pair. In a larger
+//! one, parents that are already paired decide, and then the likeness of the addresses
+//! ([`solver`]). What is left is a choice for the user.
+
+mod classes;
+mod lineage;
+mod mask;
+mod solver;
+mod view;
+
+pub use classes::{is_position, siblings};
+use smol_str::SmolStr;
+
+use super::ImportRules;
+use super::configuration::Block;
+use crate::model::{Address, ChangeRef, StoredValues};
+
+/// An object that a plan wants at some address.
+pub struct Planned<'a> {
+    pub at: ChangeRef,
+    pub address: &'a Address,
+    pub values: &'a dyn StoredValues,
+    pub fate: Fate,
+    pub block: Option<&'a Block>,
+    /// The changes that its arguments read, each with the argument.
+    pub parents: Vec<(SmolStr, ChangeRef)>,
+    /// Whether its input lists attributes that are null too.
+    pub whole: bool,
+}
+
+/// An object that exists and might be the one that is wanted.
+pub struct Existing<'a> {
+    pub address: &'a Address,
+    pub values: &'a dyn StoredValues,
+    pub fate: Fate,
+    pub whole: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fate {
+    /// Created, deleted or in another state: it can pair with an object at any address.
+    Loose,
+    /// It has a counterpart at its own address, and pairs only with its siblings.
+    Replaced,
+    Updated,
+}
+
+/// How two objects are alike, from the strongest evidence to the weakest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Likeness {
+    Exact,
+    Key,
+    AllButLabels,
+    NameTag,
+    /// Only their places in a module that was renamed.
+    Place,
+}
+
+/// Why a pair is only a candidate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Doubt {
+    /// So many objects are equally good.
+    Tie(usize),
+    Parent,
+    Differs,
+    Siblings,
+    Region,
+    Nameless,
+    Hidden,
+}
+
+#[derive(Clone, Debug)]
+pub struct Pair {
+    /// Indexes into the lists that were given.
+    pub planned: usize,
+    pub existing: usize,
+    pub likeness: Likeness,
+    /// The planned objects through which it was recognised.
+    pub parents: Vec<usize>,
+    /// Whether a name or another key of the object itself is among what is alike.
+    pub named: bool,
+    pub doubt: Option<Doubt>,
+}
+
+/// Parents come before their children, and the candidates of a tie last. Among the pairs with no
+/// doubt, each object appears once at most. A replaced object may be paired with itself.
+pub fn pair(planned: &[Planned], existing: &[Existing], rules: &ImportRules) -> Vec<Pair> {
+    if planned.is_empty() || existing.is_empty() {
+        return Vec::new();
+    }
+    solver::solve(planned, existing, classes::sort(planned, existing, rules))
+}
+
+/// Passes each doubt on to the pairs that were recognised through the doubtful one.
+pub fn spread_doubts(pairs: &mut [Pair]) {
+    let mut doubtful = rustc_hash::FxHashSet::default();
+    for pair in pairs {
+        if pair.parents.iter().any(|parent| doubtful.contains(parent)) {
+            pair.doubt.get_or_insert(Doubt::Parent);
+        }
+        if pair.doubt.is_some() {
+            doubtful.insert(pair.planned);
+        }
+    }
+}
+
+impl Pair {
+    /// Why the two are taken for one object, or why they might not be, as a sentence.
+    pub fn evidence(&self) -> String {
+        let sentence = match (self.doubt, self.likeness) {
+            (Some(Doubt::Tie(count)), _) => {
+                return format!("{count} candidates fit equally well, so choose the right one.");
+            }
+            (Some(Doubt::Parent), _) => {
+                "What is known is equal, but it may belong to another parent: check that first."
+            }
+            (Some(Doubt::Differs), _) => {
+                "Only some arguments are equal: check that it is the same."
+            }
+            (Some(Doubt::Siblings), _) => {
+                "The arguments are equal, but the objects beside it differ: check that it is the same."
+            }
+            (Some(Doubt::Region), _) => {
+                "The arguments are equal, but its provider is set to another region."
+            }
+            (Some(Doubt::Nameless), _) => {
+                "The arguments are equal, but none names the object: check that it is the same."
+            }
+            (Some(Doubt::Hidden), _) => {
+                "What the text shows is equal, but it hides attributes: confirm with a JSON plan."
+            }
+            (None, Likeness::Exact) if self.parents.is_empty() => "Its known arguments are equal.",
+            (None, Likeness::Exact) => "Its known arguments are equal, and so are its parents.",
+            (None, Likeness::Key) => "The arguments that identify it are equal.",
+            (None, Likeness::AllButLabels) => "It differs only in tags or description.",
+            (None, Likeness::NameTag) => "Its Name tag and its name in the source are equal.",
+            (None, Likeness::Place) => "The rest of its module moves the same way.",
+        };
+        sentence.to_owned()
+    }
+}

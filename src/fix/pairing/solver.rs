@@ -1,0 +1,379 @@
+//! Deciding the pairs within each class, in rounds, so that parents are settled before children.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::classes::{Class, Sorted};
+use super::lineage::{Held, held};
+use super::mask::hash;
+use super::{Doubt, Existing, Fate, Likeness, Pair, Planned, spread_doubts};
+use crate::model::{Address, ChangeRef, Key, module_steps};
+
+/// A round settles at least one more generation. Deeper chains are left as choices.
+const MOST_ROUNDS: usize = 24;
+/// How many candidates of a tie are listed for each planned object.
+const MOST_CANDIDATES: usize = 4;
+
+/// What to do with an unknown argument that no paired parent accounts for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Unexplained {
+    Wait,
+    /// Overlook it, unless it ties the object to a parent.
+    Overlook,
+}
+
+struct Solver<'a> {
+    planned: &'a [Planned<'a>],
+    existing: &'a [Existing<'a>],
+    sorted: &'a Sorted,
+    by_change: FxHashMap<ChangeRef, usize>,
+    is_paired: Vec<bool>,
+    is_taken: Vec<bool>,
+    /// For each existing object that will live on, the planned one that it becomes.
+    heirs: Vec<Option<usize>>,
+    /// By class and existing object.
+    held: FxHashMap<(usize, usize), Vec<Held>>,
+    pairs: Vec<Pair>,
+}
+
+/// Objects of one class with the same parents.
+#[derive(Default)]
+struct Family {
+    planned: Vec<usize>,
+    existing: Vec<usize>,
+}
+
+pub fn solve(planned: &[Planned], existing: &[Existing], sorted: Sorted) -> Vec<Pair> {
+    let mut solver = Solver {
+        planned,
+        existing,
+        sorted: &sorted,
+        by_change: planned.iter().enumerate().map(|(index, object)| (object.at, index)).collect(),
+        is_paired: vec![false; planned.len()],
+        is_taken: vec![false; existing.len()],
+        heirs: vec![None; existing.len()],
+        held: FxHashMap::default(),
+        pairs: Vec::new(),
+    };
+    for (weakest, unexplained) in [
+        (Likeness::Exact, Unexplained::Wait),
+        (Likeness::Key, Unexplained::Wait),
+        (Likeness::Key, Unexplained::Overlook),
+        (Likeness::AllButLabels, Unexplained::Overlook),
+        (Likeness::NameTag, Unexplained::Overlook),
+    ] {
+        for _ in 0..MOST_ROUNDS {
+            let before = solver.pairs.len();
+            for (number, class) in sorted.classes.iter().enumerate() {
+                if class.view.likeness <= weakest {
+                    solver.settle(number, class, unexplained);
+                }
+            }
+            if solver.pairs.len() == before {
+                break;
+            }
+        }
+    }
+    solver.doubt_strangers();
+    spread_doubts(&mut solver.pairs);
+    sorted.classes.iter().for_each(|class| solver.list_candidates(class));
+    solver.pairs
+}
+
+impl Solver<'_> {
+    fn open(&self, class: &Class) -> Family {
+        Family {
+            planned: class.planned.iter().copied().filter(|&at| !self.is_paired[at]).collect(),
+            existing: class.existing.iter().copied().filter(|&at| !self.is_taken[at]).collect(),
+        }
+    }
+
+    fn settle(&mut self, number: usize, class: &Class, unexplained: Unexplained) {
+        let open = self.open(class);
+        let Some(&first) = open.planned.first().filter(|_| !open.existing.is_empty()) else {
+            return;
+        };
+        if class.view.awaited.is_empty() {
+            return self.settle_family(class, open, &[]);
+        }
+        let overlook = unexplained == Unexplained::Overlook && self.sorted.traits[first].described;
+        let linked: FxHashSet<usize> =
+            open.planned.iter().flat_map(|&at| self.linked(at)).collect();
+        let mut families: BTreeMap<Vec<usize>, Family> = BTreeMap::new();
+        let mut waiting = Vec::new();
+        for &at in &open.existing {
+            match self.parents_of(number, class, at, &linked, overlook) {
+                Some(parents) => families.entry(parents).or_default().existing.push(at),
+                None => waiting.push(at),
+            }
+        }
+        // An object that fits its own address but for a parent that really changes has not moved.
+        let staying: FxHashSet<_> = (waiting.iter().map(|&at| &self.existing[at]))
+            .filter(|object| object.fate != Fate::Loose)
+            .map(|object| object.address)
+            .collect();
+        let known: FxHashSet<usize> = families.keys().flatten().copied().collect();
+        let mut by_keys: FxHashMap<Vec<Key>, Option<Vec<usize>>> = FxHashMap::default();
+        for parents in families.keys() {
+            let deepest =
+                parents.iter().map(|&at| keys(self.planned[at].address)).max_by_key(Vec::len);
+            let entry = by_keys.entry(deepest.unwrap_or_default());
+            entry.and_modify(|rival| *rival = None).or_insert_with(|| Some(parents.clone()));
+        }
+        let only =
+            families.keys().next().filter(|_| families.len() == 1 && waiting.is_empty()).cloned();
+        let mut unplaced = Vec::new();
+        for &at in &open.planned {
+            let address = self.planned[at].address;
+            let mut parents: Vec<_> =
+                self.linked(at).filter(|parent| known.contains(parent)).collect();
+            parents.sort_unstable();
+            parents.dedup();
+            if self.planned[at].parents.is_empty() {
+                // With no references to go by, an instance belongs to the parent with its own key.
+                let own = Some(keys(address)).filter(|own| !own.is_empty());
+                let guess = own.and_then(|own| by_keys.get(&own)?.clone()).or_else(|| only.clone());
+                let Some(guess) = guess else {
+                    unplaced.push(at);
+                    continue;
+                };
+                parents = guess;
+            } else if !families.contains_key(&parents) {
+                parents = self.narrowed(address, &parents);
+            }
+            match families.get_mut(&parents) {
+                Some(_) if parents.is_empty() && staying.contains(address) => {}
+                Some(family) => family.planned.push(at),
+                None => {}
+            }
+        }
+        for (parents, family) in families {
+            self.settle_family(class, family, &parents);
+        }
+        if waiting.is_empty() && !class.among_siblings {
+            let existing = open.existing.into_iter().filter(|&at| !self.is_taken[at]).collect();
+            self.settle_by_address(class, Family { planned: unplaced, existing }, &[]);
+        }
+    }
+
+    /// The planned objects that an existing one's parents become; none while some are unaccounted for.
+    fn parents_of(
+        &mut self,
+        number: usize,
+        class: &Class,
+        at: usize,
+        linked: &FxHashSet<usize>,
+        overlook: bool,
+    ) -> Option<Vec<usize>> {
+        let read = || held(at, &self.existing[at], &class.view, self.sorted);
+        let mut parents = Vec::new();
+        for held in self.held.entry((number, at)).or_insert_with(read).iter() {
+            let mut heirs: Vec<_> =
+                held.owners.iter().filter_map(|&owner| self.heirs[owner]).collect();
+            if heirs.is_empty() && (held.binding || !overlook) {
+                return None;
+            }
+            // A bucket and its policy have one ID; references tell which of them is read.
+            if heirs.iter().any(|heir| linked.contains(heir)) {
+                heirs.retain(|heir| linked.contains(heir));
+            } else if !linked.is_empty() && !held.binding {
+                heirs.clear();
+            }
+            parents.extend(heirs);
+        }
+        parents.sort_unstable();
+        parents.dedup();
+        Some(parents)
+    }
+
+    fn linked(&self, at: usize) -> impl Iterator<Item = usize> {
+        self.planned[at].parents.iter().filter_map(|(_, from)| self.by_change.get(from).copied())
+    }
+
+    /// Of a resource that is read as a whole, keeps the instance with the child's own key.
+    fn narrowed(&self, child: &Address, parents: &[usize]) -> Vec<usize> {
+        let address = |at: &usize| self.planned[*at].address;
+        let mut kept = Vec::new();
+        for instances in parents.chunk_by(|a, b| address(a).resource() == address(b).resource()) {
+            match instances.iter().find(|at| address(at).key_text() == child.key_text()) {
+                Some(&own) => kept.push(own),
+                None => kept.extend(instances),
+            }
+        }
+        kept
+    }
+
+    fn settle_family(&mut self, class: &Class, family: Family, parents: &[usize]) {
+        match (&family.planned[..], &family.existing[..]) {
+            ([], _) | (_, []) => {}
+            (&[planned], &[existing]) => self.join(class, planned, existing, parents),
+            _ => self.settle_by_address(class, family, parents),
+        }
+    }
+
+    /// Among equal objects, one that keeps its name or its keys is the better candidate.
+    fn settle_by_address(&mut self, class: &Class, family: Family, parents: &[usize]) {
+        let measures: [fn(&Address) -> Option<u64>; 7] = [
+            |address| Some(hash(&address.as_str())),
+            |address| Some(hash(&(address.name(), keys(address), module_name(address)))),
+            |address| Some(hash(&(address.name(), keys(address)))),
+            |address| Some(hash(&(address.module(), address.name()))),
+            |address| Some(hash(&address.local())),
+            |address| Some(keys(address)).filter(|keys| !keys.is_empty()).map(|keys| hash(&keys)),
+            |address| Some(hash(&address.name())),
+        ];
+        // Which of several equal siblings shifted cannot be told, and makes no difference.
+        let measures = if class.among_siblings { &measures[..1] } else { &measures[..] };
+        for measure in measures {
+            let mut groups: BTreeMap<u64, Family> = BTreeMap::new();
+            for &at in family.planned.iter().filter(|&&at| !self.is_paired[at]) {
+                measure(self.planned[at].address)
+                    .inspect(|&key| groups.entry(key).or_default().planned.push(at));
+            }
+            for &at in family.existing.iter().filter(|&&at| !self.is_taken[at]) {
+                measure(self.existing[at].address)
+                    .inspect(|&key| groups.entry(key).or_default().existing.push(at));
+            }
+            let mut found: Vec<_> = (groups.values())
+                .filter(|group| group.planned.len() == 1 && group.existing.len() == 1)
+                .map(|group| (group.planned[0], group.existing[0]))
+                .collect();
+            found.sort_unstable();
+            found
+                .into_iter()
+                .for_each(|(planned, existing)| self.join(class, planned, existing, parents));
+        }
+    }
+
+    fn join(&mut self, class: &Class, planned: usize, existing: usize, parents: &[usize]) {
+        let (wanted, present) = (&self.planned[planned], &self.existing[existing]);
+        let traits = self.sorted.traits[planned];
+        let likeness = class.view.likeness;
+        let same_name = wanted.address.local() == present.address.local();
+        let region = wanted.block.and_then(|block| block.region.as_deref());
+        let regions = region.zip(self.sorted.regions.get(&existing)).filter(|_| !traits.has_region);
+        let hides = |fate, whole: bool| fate != Fate::Loose && !whole;
+        let doubt = match likeness {
+            _ if regions.is_some_and(|(wanted, present)| wanted != present) => Some(Doubt::Region),
+            Likeness::Exact
+                if hides(wanted.fate, wanted.whole) || hides(present.fate, present.whole) =>
+            {
+                (!traits.named).then_some(Doubt::Hidden)
+            }
+            Likeness::AllButLabels if !traits.named && !same_name => Some(Doubt::Differs),
+            Likeness::NameTag if !same_name => Some(Doubt::Differs),
+            _ => None,
+        };
+        // At its own address, a replaced object lives on only if its parents' moves spare it.
+        let stays = wanted.fate == Fate::Replaced && wanted.address == present.address;
+        if !stays || (likeness == Likeness::Exact && !parents.is_empty()) {
+            self.heirs[existing] = Some(planned);
+        }
+        self.is_paired[planned] = true;
+        self.is_taken[existing] = true;
+        let named = traits.named || likeness == Likeness::Key;
+        self.pairs.push(Pair {
+            planned,
+            existing,
+            likeness,
+            parents: parents.to_vec(),
+            named,
+            doubt,
+        });
+    }
+
+    /// One tenant leaves and another arrives: their passwords have equal arguments, but their
+    /// buckets show that they are two tenants.
+    fn doubt_strangers(&mut self) {
+        let mut wanted = vec![true; self.planned.len()];
+        let mut present = vec![true; self.existing.len()];
+        for pair in self.pairs.iter().filter(|pair| pair.doubt.is_none()) {
+            (wanted[pair.planned], present[pair.existing]) = (false, false);
+        }
+        let planned = self.planned.iter().zip(wanted);
+        let arriving = by_context(
+            planned
+                .filter(|(object, left)| *left && object.fate == Fate::Loose)
+                .map(|(object, _)| object.address),
+        );
+        let existing = self.existing.iter().zip(present);
+        let leaving = by_context(
+            existing
+                .filter(|(object, left)| *left && object.fate == Fate::Loose)
+                .map(|(object, _)| object.address),
+        );
+        let mut verdicts = FxHashMap::default();
+        for pair in self.pairs.iter_mut().filter(|pair| !pair.named && pair.parents.is_empty()) {
+            let from = contexts(self.existing[pair.existing].address);
+            let to = contexts(self.planned[pair.planned].address);
+            let differ =
+                from.into_iter().zip(to).filter_map(|(from, to)| from.zip(to)).any(|(from, to)| {
+                    from != to
+                        && *verdicts.entry((from, to)).or_insert_with(|| {
+                            leaving
+                                .get(&from)
+                                .zip(arriving.get(&to))
+                                .is_some_and(|(a, b)| !a.is_disjoint(b))
+                        })
+                });
+            if differ {
+                pair.doubt.get_or_insert(Doubt::Siblings);
+            }
+        }
+    }
+
+    fn list_candidates(&mut self, class: &Class) {
+        let by_parents_alone =
+            class.view.likeness == Likeness::Key && !class.view.awaited.is_empty();
+        if class.among_siblings || class.view.likeness > Likeness::Key || by_parents_alone {
+            return;
+        }
+        let open = self.open(class);
+        let rivals = open.planned.len().max(open.existing.len());
+        let doubt = Some(if rivals > 1 { Doubt::Tie(rivals) } else { Doubt::Parent });
+        let listed = if open.existing.len() <= MOST_CANDIDATES { open.existing.len() } else { 1 };
+        for (position, &planned) in open.planned.iter().enumerate().filter(|_| listed > 0) {
+            self.is_paired[planned] = true;
+            for offset in 0..listed {
+                self.pairs.push(Pair {
+                    planned,
+                    existing: open.existing[(position + offset) % open.existing.len()],
+                    likeness: class.view.likeness,
+                    parents: Vec::new(),
+                    named: false,
+                    doubt,
+                });
+            }
+        }
+    }
+}
+
+/// Every key on the way to an instance.
+fn keys(address: &Address) -> Vec<Key> {
+    let keys = module_steps(address.module()).map(|step| step.key).chain([address.key()]);
+    keys.filter(|key| *key != Key::None).collect()
+}
+
+fn module_name(address: &Address) -> Option<&str> {
+    module_steps(address.module()).last().map(|step| step.name)
+}
+
+/// What an instance shares with the objects that come and go with it: its module and its key.
+fn contexts(address: &Address) -> [Option<u64>; 2] {
+    let module = Some(address.module()).filter(|module| !module.is_empty());
+    let key = Some(address.key_text()).filter(|key| key.starts_with("[\""));
+    [module.map(|module| hash(&module)), key.map(|key| hash(&key))]
+}
+
+fn by_context<'a>(
+    addresses: impl Iterator<Item = &'a Address>,
+) -> FxHashMap<u64, FxHashSet<&'a str>> {
+    let mut resources: FxHashMap<u64, FxHashSet<&str>> = FxHashMap::default();
+    for address in addresses {
+        for context in contexts(address).into_iter().flatten() {
+            resources.entry(context).or_default().insert(address.local_resource());
+        }
+    }
+    resources
+}

@@ -1,0 +1,181 @@
+//! The ways to look at a planned object, each of which existing objects can be hashed through.
+
+use smol_str::SmolStr;
+
+use super::mask::{Arrays, Mask, hash};
+use super::{Fate, Likeness, Planned};
+use crate::model::{Path, Sides, Step, Value};
+
+/// Attributes that can change without making it another object.
+const LABELS: [&str; 9] = [
+    "tags",
+    "tags_all",
+    "labels",
+    "effective_labels",
+    "terraform_labels",
+    "annotations",
+    "effective_annotations",
+    "description",
+    "comment",
+];
+
+/// A name is only unique within these.
+const SCOPES: [&str; 7] = ["region", "location", "project", "zone", "namespace", "scope", "type"];
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct View {
+    pub likeness: Likeness,
+    /// The arguments that are unknown because they come from other changes, with where in them.
+    pub awaited: Vec<(Path, Mask)>,
+    /// Whether `awaited` was guessed from attribute names, for lack of a configuration.
+    pub guessed: bool,
+    compared: Compared,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Compared {
+    AllBut { mask: Mask, ignored: Vec<SmolStr> },
+    Only(Vec<(Path, Mask)>),
+}
+
+/// What the views of one resource type have in common.
+pub struct Kind {
+    pub key: Vec<Path>,
+    pub arrays: Arrays,
+    /// Attributes that only one side's version of the provider has.
+    pub unshared: Vec<SmolStr>,
+}
+
+impl View {
+    /// Every view that makes sense for the object, strongest first.
+    pub fn all(planned: &Planned, sides: &Sides, kind: &Kind) -> Vec<View> {
+        let object = sides.after.exposed();
+        let mask = Mask::of(object, kind.arrays);
+        let guessed = planned.block.is_none() && planned.parents.is_empty();
+        let is_argument = |name: &str| {
+            planned.block.is_some_and(|block| block.sets(name))
+                || planned.parents.iter().any(|(argument, _)| argument == name)
+                || (guessed && names_a_parent(name))
+        };
+        let awaited: Vec<_> = (mask.attributes().filter(|name| is_argument(name)))
+            .map(|name| (Path::attribute(name), mask.entry(name).clone()))
+            .collect();
+        let mut ignored = kind.unshared.clone();
+        ignored.push("timeouts".into());
+        if planned.fate == Fate::Updated {
+            ignored.extend(carried_over(planned, sides));
+        }
+        let all_but = |likeness, ignored| {
+            let compared = Compared::AllBut { mask: mask.clone(), ignored };
+            View { likeness, awaited: awaited.clone(), guessed, compared }
+        };
+
+        let mut views = vec![all_but(Likeness::Exact, ignored.clone())];
+        if planned.fate != Fate::Updated {
+            views.extend(View::by_key(object, kind, is_argument, guessed));
+        }
+        if planned.fate == Fate::Loose {
+            if LABELS.iter().any(|label| object.get(label).is_some()) {
+                ignored.extend(LABELS.map(SmolStr::new_static));
+                views.push(all_but(Likeness::AllButLabels, ignored));
+            }
+            if name_tag(object).is_some() {
+                let compared = Compared::Only(Vec::new());
+                views.push(View { likeness: Likeness::NameTag, awaited, guessed, compared });
+            }
+        }
+        views
+    }
+
+    /// By the type's key or, for lack of one, by `name` and whatever says where that name holds.
+    fn by_key(
+        object: &Value,
+        kind: &Kind,
+        is_argument: impl Fn(&str) -> bool,
+        guessed: bool,
+    ) -> Option<View> {
+        let is_known = |value: &Value| Mask::of(value, kind.arrays) == Mask::Known;
+        let attributes = object.entries().iter().filter(|(name, _)| !kind.unshared.contains(name));
+        let mut key = kind.key.clone();
+        if key.is_empty() {
+            object.get("name").filter(|name| is_known(name) && !name.is_blank())?;
+            let places = attributes.clone().filter(|(name, value)| {
+                (names_a_parent(name) || name.ends_with("name"))
+                    && (is_known(value) || is_argument(name))
+            });
+            key.extend(places.map(|(name, _)| Path::attribute(name)));
+        }
+        let mut known = Vec::new();
+        let mut awaited = Vec::new();
+        let mut is_set = false;
+        for path in key {
+            let value = object.at(path.steps()).unwrap_or_default();
+            if is_known(&value) {
+                is_set |= !value.is_blank();
+                known.push((path, Mask::Known));
+            } else if path.first_name().is_some_and(&is_argument) {
+                awaited.push((path, Mask::Unknown));
+            } else {
+                return None;
+            }
+        }
+        let scopes =
+            attributes.filter(|(name, value)| SCOPES.contains(&name.as_str()) && is_known(value));
+        known.extend(scopes.map(|(name, _)| (Path::attribute(name), Mask::Known)));
+        let view =
+            View { likeness: Likeness::Key, compared: Compared::Only(known), guessed, awaited };
+        (is_set || !view.awaited.is_empty()).then_some(view)
+    }
+
+    pub fn hash(&self, object: &Value) -> u64 {
+        let object = object.exposed();
+        let known = match &self.compared {
+            Compared::AllBut { mask, ignored } => mask
+                .hash_entries(object.entries().iter().filter(|(name, _)| !ignored.contains(name))),
+            Compared::Only(paths) => {
+                let at = |path: &Path| object.at(path.steps()).unwrap_or_default();
+                let parts = paths.iter().map(|(path, mask)| mask.hash_known(&at(path)));
+                Some(hash(&parts.collect::<Vec<_>>()))
+            }
+        };
+        let by_name = matches!(self.likeness, Likeness::AllButLabels | Likeness::NameTag);
+        hash(&(known, by_name.then(|| name_tag(object))))
+    }
+
+    /// How much the view cannot see. Of two that an object fits, the sharper goes first.
+    pub fn blur(&self) -> (usize, usize) {
+        let unknown = match &self.compared {
+            Compared::AllBut { mask, .. } => mask.attributes().count(),
+            Compared::Only(_) => 0,
+        };
+        (self.awaited.len(), unknown)
+    }
+}
+
+/// An update keeps what the provider computed for the object that is there now, which says
+/// nothing about the object that is wanted.
+fn carried_over(planned: &Planned, sides: &Sides) -> Vec<SmolStr> {
+    let before = sides.before.exposed();
+    let id = before.get("id").and_then(Value::as_str).filter(|id| !id.is_empty());
+    let computed = |name: &str, value: &Value| match planned.block {
+        // A list that the configuration does not mention may be a `dynamic` block.
+        Some(block) => !block.sets(name) && !matches!(value.items().first(), Some(Value::Map(_))),
+        None => value.as_str().zip(id).is_some_and(|(text, id)| text.contains(id)),
+    };
+    (sides.after.exposed().entries().iter())
+        .filter(|(name, value)| before.get(name) == Some(value) && computed(name, value))
+        .map(|(name, _)| name.clone())
+        .collect()
+}
+
+/// Whether an argument of this name usually holds another object's ID.
+pub fn names_a_parent(name: &str) -> bool {
+    ["_id", "_ids", "_arn", "_arns"].iter().any(|ending| name.ends_with(ending))
+        && !name.starts_with("default_")
+        && !name.starts_with("main_")
+}
+
+pub fn name_tag(object: &Value) -> Option<SmolStr> {
+    let tag = object.at(&[Step::Name("tags".into()), Step::Name("Name".into())])?;
+    tag.exposed().as_str().filter(|name| !name.is_empty()).map(SmolStr::new)
+}

@@ -1,0 +1,320 @@
+//! Fixes as one shell script or one file of HCL.
+//!
+//! A script backs up every state that it changes, imports before it forgets, stops at the first
+//! failure and ends with a plan. What is incomplete, or has no known folder, is only a comment.
+
+use std::path::PathBuf;
+
+use rustc_hash::FxHashMap;
+
+use super::dialect::Dialect;
+use super::{Batch, Context, Fix, FixId, FixKind, Fixes, Root, folder, quote};
+use crate::config::Shell;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ScriptFormat {
+    Shell,
+    Hcl,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Selection<'a> {
+    /// All but the opt-in fixes.
+    Default,
+    /// Choosing one move of a shift or a swap chooses them all.
+    Chosen(&'a [FixId]),
+}
+
+/// A fix, or a batch in the place of its members.
+#[derive(Clone, Copy)]
+struct Step<'a> {
+    fix: &'a Fix,
+    batch: Option<&'a Batch>,
+}
+
+#[derive(Clone)]
+enum Folder {
+    /// Wherever the script is run.
+    Here,
+    At(PathBuf),
+    Unknown,
+}
+
+/// The steps of one stage in one root module.
+struct Section<'a> {
+    root: Root,
+    folder: Folder,
+    steps: Vec<Step<'a>>,
+}
+
+pub fn script(cx: &Context, fixes: &Fixes, selection: Selection, format: ScriptFormat) -> String {
+    let mut ids: Vec<_> = match selection {
+        Selection::Default => fixes.ids().filter(|&id| !fixes.get(id).opt_in).collect(),
+        Selection::Chosen(ids) => ids.to_vec(),
+    };
+    ids.sort_unstable();
+    ids.dedup();
+    let steps = fixes.merged(&ids).into_iter().map(|(fix, batch)| Step { fix, batch });
+    let sections = sections(cx, steps.collect());
+    let shell = if format == ScriptFormat::Shell { cx.shell } else { Shell::Posix };
+    let mut writer = Writer { cx, shell, text: String::new() };
+    match format {
+        _ if sections.is_empty() => writer.comment("There is nothing to run."),
+        ScriptFormat::Shell => writer.commands(&sections),
+        ScriptFormat::Hcl => writer.blocks(&sections),
+    }
+    let left_out = fixes.all().len() - ids.len();
+    if matches!(selection, Selection::Default) && left_out > 0 {
+        writer.line("");
+        writer.comment(&format!(
+            "Optional fixes left out: {left_out}. `whyplan fix` lists them, and --filter selects."
+        ));
+    }
+    writer.text
+}
+
+/// Moves come first, as they free addresses; an apply comes last, once the state is right.
+fn stage(fix: &Fix) -> u8 {
+    match fix.kind {
+        FixKind::Advice if !fix.commands.is_empty() => 0,
+        FixKind::Move => 1,
+        FixKind::Import => 2,
+        FixKind::Forget => 3,
+        FixKind::Untaint | FixKind::Target | FixKind::IgnoreChanges | FixKind::Advice => 4,
+    }
+}
+
+fn sections<'a>(cx: &Context, mut steps: Vec<Step<'a>>) -> Vec<Section<'a>> {
+    let order = |root| match root {
+        Root::Plan(unit) => (0, unit.0 as usize),
+        Root::State(index) => (1, index),
+        Root::Destination => (2, 0),
+    };
+    steps.sort_by_key(|step| {
+        (stage(step.fix), order(step.fix.root), step.fix.kind == FixKind::Target)
+    });
+    let mut known: FxHashMap<Root, Option<PathBuf>> = FxHashMap::default();
+    for step in &steps {
+        known.entry(step.fix.root).or_insert_with(|| folder::of(cx.inputs, step.fix.root));
+    }
+    let has_changes = |plan: &&crate::model::Plan| !plan.changes.is_empty();
+    let is_lone_plan = cx.inputs.plans.iter().filter(has_changes).count() <= 1;
+    let goes_elsewhere =
+        known.iter().any(|(root, dir)| matches!(root, Root::State(_)) && dir.is_some());
+    let section = |steps: &[Step<'a>]| {
+        let root = steps[0].fix.root;
+        let folder = match (root, known[&root].clone()) {
+            (Root::Destination, _) => Folder::Here,
+            (Root::Plan(_), dir) if is_lone_plan && (dir.is_none() || !goes_elsewhere) => {
+                Folder::Here
+            }
+            (_, dir) => dir.map_or(Folder::Unknown, Folder::At),
+        };
+        Section { root, folder, steps: steps.to_vec() }
+    };
+    steps.chunk_by(|a, b| a.fix.root == b.fix.root).map(section).collect()
+}
+
+impl Step<'_> {
+    fn commands(&self) -> &[String] {
+        self.batch.map_or(&self.fix.commands, |batch| &batch.commands)
+    }
+
+    fn hcl(&self) -> Option<&str> {
+        self.batch.map_or(&self.fix.hcl, |batch| &batch.hcl).as_deref()
+    }
+
+    fn explanation(&self) -> String {
+        let fix = self.fix;
+        let subject =
+            fix.address.as_ref().map(|address| format!("{address}: ")).unwrap_or_default();
+        let text = self
+            .batch
+            .map_or_else(|| format!("{subject}{}", fix.reason), |batch| batch.summary.clone());
+        if fix.complete { text } else { format!("INCOMPLETE. {text}") }
+    }
+
+    fn runs(&self) -> bool {
+        self.fix.complete && !self.commands().is_empty()
+    }
+}
+
+struct Writer<'a> {
+    cx: &'a Context<'a>,
+    /// Whose comments to write. HCL's are those of a POSIX shell.
+    shell: Shell,
+    text: String,
+}
+
+impl Writer<'_> {
+    fn line(&mut self, line: &str) {
+        self.text.extend([line, "\n"]);
+    }
+
+    fn comment(&mut self, text: &str) {
+        self.line(&quote::comment(self.shell, text));
+    }
+
+    fn commented<'a>(&mut self, lines: impl IntoIterator<Item = &'a str>) {
+        lines.into_iter().for_each(|line| self.comment(&format!("  {line}")));
+    }
+
+    fn commands(&mut self, sections: &[Section]) {
+        self.line(match self.shell {
+            Shell::Posix => "#!/bin/sh\nset -eu",
+            Shell::Fish => "#!/usr/bin/env fish",
+            // Older versions drop the quotes around an instance key.
+            Shell::PowerShell => "#Requires -Version 7.3\n$ErrorActionPreference = 'Stop'\n$PSNativeCommandArgumentPassing = 'Standard'",
+            Shell::Cmd => "@echo off\nsetlocal DisableDelayedExpansion",
+        });
+        self.comment(
+            "Read this, save it and run it, with the workspace and variables of the plan.",
+        );
+        self.comment("It stops at the first failure. Backups of a state hold its secrets.");
+
+        let mut active: Vec<&Section> = Vec::new();
+        for section in sections.iter().filter(|section| section.steps.iter().any(Step::runs)) {
+            if self.entrance(&section.folder).is_some()
+                && active.iter().all(|seen| seen.root != section.root)
+            {
+                active.push(section);
+            }
+        }
+        for section in &active {
+            let backup = self.dialect(section.root).map(backup);
+            self.within(section, "Back up the state", |writer| {
+                backup.iter().for_each(|line| writer.run(line))
+            });
+        }
+        for section in sections {
+            let runs = self.entrance(&section.folder).is_some();
+            self.within(section, "Make the changes", |writer| {
+                section.steps.iter().for_each(|step| writer.step(step, runs))
+            });
+        }
+        for section in &active {
+            let plan =
+                self.dialect(section.root).and_then(|dialect| dialect.command("plan", &[]).ok());
+            self.within(section, "Check the result", |writer| {
+                plan.iter().for_each(|line| writer.run(line))
+            });
+        }
+    }
+
+    fn step(&mut self, step: &Step, in_known_folder: bool) {
+        self.comment(&step.explanation());
+        match step.commands() {
+            [] => self.commented(step.hcl().unwrap_or_default().lines()),
+            commands if step.runs() && in_known_folder => {
+                commands.iter().for_each(|command| self.run(command))
+            }
+            commands => self.commented(commands.iter().map(String::as_str)),
+        }
+    }
+
+    fn run(&mut self, command: &str) {
+        self.line(&match self.shell {
+            Shell::Posix => command.to_owned(),
+            Shell::Fish => format!("{command}; or exit 1"),
+            Shell::PowerShell => format!("{command}; if (-not $?) {{ exit 1 }}"),
+            Shell::Cmd => format!("{command} || exit /b 1"),
+        });
+    }
+
+    /// The folder as a word of the shell, itself absent for the current one. None if the script
+    /// cannot go there.
+    fn entrance(&self, folder: &Folder) -> Option<Option<String>> {
+        match folder {
+            Folder::Here => Some(None),
+            // cmd cannot enter the long form that Windows gives a canonical path.
+            Folder::At(dir) => {
+                quote::word(self.shell, dir.to_str()?.trim_start_matches(r"\\?\")).ok().map(Some)
+            }
+            Folder::Unknown => None,
+        }
+    }
+
+    fn within(&mut self, section: &Section, purpose: &str, body: impl FnOnce(&mut Self)) {
+        self.line("");
+        self.comment(&format!("== {purpose} in {}", self.whereabouts(section)));
+        let Some(dir) = self.entrance(&section.folder).flatten() else { return body(self) };
+        let (enter, leave) = match self.shell {
+            Shell::Posix => ("(\ncd", ")"),
+            Shell::Fish | Shell::Cmd => ("pushd", "popd"),
+            Shell::PowerShell => ("Push-Location -LiteralPath", "Pop-Location"),
+        };
+        self.run(&format!("{enter} {dir}"));
+        body(self);
+        self.line(leave);
+    }
+
+    fn whereabouts(&self, section: &Section) -> String {
+        let inputs = self.cx.inputs;
+        let (owner, workspace) = match section.root {
+            Root::Plan(unit) => {
+                (inputs.plan(unit).name.as_str(), inputs.plan(unit).workspace.as_deref())
+            }
+            Root::State(index) => (inputs.states[index].name.as_str(), None),
+            Root::Destination => return "the root module that takes the objects over".to_owned(),
+        };
+        let workspace = workspace
+            .filter(|name| *name != "default")
+            .map(|name| format!(", workspace {name}"))
+            .unwrap_or_default();
+        match &section.folder {
+            Folder::Here => format!("the root module of {owner}{workspace}"),
+            Folder::At(dir) => format!("{}{workspace}", dir.display()),
+            Folder::Unknown => format!(
+                "the root module of {owner}{workspace}, by hand: its folder is not known. Back its state up first, and plan there afterwards."
+            ),
+        }
+    }
+
+    fn dialect(&self, root: Root) -> Option<Dialect> {
+        let states = &self.cx.inputs.states;
+        match root {
+            Root::Plan(unit) => Some(Dialect::of_plan(self.cx, self.cx.inputs.plan(unit))),
+            Root::State(index) => states.get(index).map(|state| Dialect::of_state(self.cx, state)),
+            Root::Destination => states.first().map(|state| Dialect::of_state(self.cx, state)),
+        }
+    }
+
+    /// One file belongs to one root module, so the blocks for any other are comments.
+    fn blocks(&mut self, sections: &[Section]) {
+        for (position, section) in sections.iter().enumerate() {
+            let is_home = section.root == sections[0].root;
+            if position > 0 {
+                self.line("");
+            }
+            let opening = if is_home { "For" } else { "Afterwards, and not in this file: for" };
+            self.comment(&format!("== {opening} {}", self.whereabouts(section)));
+            for step in &section.steps {
+                self.line("");
+                self.comment(&step.explanation());
+                let is_block = !matches!(step.fix.kind, FixKind::IgnoreChanges | FixKind::Advice);
+                match step.hcl() {
+                    Some(hcl) if is_home && is_block && step.fix.complete => {
+                        self.text.push_str(hcl)
+                    }
+                    Some(hcl) => self.commented(hcl.lines()),
+                    None => self.commented(step.commands().iter().map(String::as_str)),
+                }
+            }
+        }
+    }
+}
+
+/// Pulls the state into a new file, so that a second run does not overwrite the first backup.
+fn backup(dialect: Dialect) -> String {
+    let pull = dialect.command("state pull", &[]).unwrap_or_default();
+    match dialect.shell {
+        Shell::Posix => {
+            format!("(umask 077 && {pull} > \"backup-$(date +%Y%m%d-%H%M%S)-$$.tfstate\")")
+        }
+        Shell::Fish => format!("{pull} > backup-(date +%Y%m%d-%H%M%S)-$fish_pid.tfstate"),
+        Shell::PowerShell => {
+            format!("{pull} > \"backup-$(Get-Date -Format yyyyMMdd-HHmmss)-$PID.tfstate\"")
+        }
+        Shell::Cmd => format!("{pull} > backup-%RANDOM%%RANDOM%.tfstate"),
+    }
+}

@@ -1,0 +1,123 @@
+//! What can be copied about one instance: its address, and the commands that take it.
+
+use super::dialect::Dialect;
+use super::import::Import;
+use super::quote::{self, Unquotable};
+use super::unit::is_nameable;
+use super::{Context, Root};
+use crate::model::{Action, Address, ChangeRef, Mode, StateRef, StoredValues, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    Change(ChangeRef),
+    State(StateRef),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Snippet {
+    pub label: &'static str,
+    pub text: String,
+    /// What to know before pasting it.
+    pub note: Option<String>,
+}
+
+struct Instance<'a> {
+    address: &'a Address,
+    dialect: Dialect,
+    values: &'a dyn StoredValues,
+    object: Value,
+    /// Where the state has it, if it does.
+    stored_at: Option<&'a Address>,
+    is_deposed: bool,
+}
+
+/// The address always comes first. What cannot work for the instance is left out.
+pub fn snippets(cx: &Context, subject: Subject) -> Vec<Snippet> {
+    let Some(instance) = instance(cx, subject) else { return Vec::new() };
+    let Instance { address, dialect, .. } = instance;
+    let mut list = vec![Snippet { label: "address", text: address.to_string(), note: None }];
+    // Any command would reach the current object, not the deposed one.
+    if instance.is_deposed || !address.is_well_formed() || address.as_str().starts_with('-') {
+        return list;
+    }
+    if is_nameable(address) {
+        imports(cx, &instance, &mut list);
+    }
+    let flag = |name| quote::word(cx.shell, &format!("-{name}={address}"));
+    let mut commands: Vec<(_, Result<_, Unquotable>)> = Vec::new();
+    if let Some(stored_at) = instance.stored_at {
+        commands.push(("state rm", dialect.state_rm(stored_at.as_str())));
+        commands.push(("state show", dialect.command("state show", &[stored_at.as_str()])));
+    }
+    commands.push(("-target", flag("target")));
+    if instance.stored_at.is_some() && address.mode() == Mode::Managed {
+        commands.push(match dialect.is_at_least(1, 0) {
+            true => ("-replace", flag("replace")),
+            false => ("taint", dialect.command("taint", &[address.as_str()])),
+        });
+    }
+    for (label, command) in commands {
+        match command {
+            Ok(text) => list.push(Snippet { label, text, note: None }),
+            Err(problem) => {
+                list[0].note = Some(format!("{problem}, so some commands are left out."))
+            }
+        }
+    }
+    list
+}
+
+fn imports(cx: &Context, instance: &Instance, list: &mut Vec<Snippet>) {
+    let import = Import {
+        root: Root::Destination,
+        dialect: instance.dialect,
+        to: instance.address,
+        rule: &cx.rules.get(instance.address.resource_type()),
+        object: &instance.object,
+        identity: instance.values.identity(),
+        wanted: &instance.object,
+        sets_region: false,
+    };
+    let fix = import.fix(cx, String::new());
+    let note = Some(fix.reason).filter(|reason| !reason.is_empty());
+    let command = fix.commands.into_iter().map(|text| ("import command", text));
+    let texts: Vec<_> = command.chain(fix.hcl.map(|text| ("import block", text))).collect();
+    if texts.is_empty() {
+        list[0].note.clone_from(&note);
+    }
+    list.extend(texts.into_iter().map(|(label, text)| Snippet { label, text, note: note.clone() }));
+}
+
+fn instance<'a>(cx: &Context<'a>, subject: Subject) -> Option<Instance<'a>> {
+    Some(match subject {
+        Subject::Change(at) => {
+            let (plan, change) = (cx.inputs.plan(at.unit), cx.inputs.change(at));
+            let sides = plan.open(change).unwrap_or_default();
+            let exists = !matches!(change.action, Action::Create | Action::Read);
+            Instance {
+                address: &change.address,
+                dialect: Dialect::of_plan(cx, plan),
+                values: &*change.values,
+                object: if exists { sides.before } else { sides.after },
+                stored_at: (exists && change.importing().is_none())
+                    .then(|| change.previous_address().unwrap_or(&change.address)),
+                is_deposed: change.deposed().is_some(),
+            }
+        }
+        Subject::State(at) => {
+            let (state, instance) = cx.inputs.state_instance(at)?;
+            let plan = cx.inputs.all_states().nth(at.state as usize)?.1;
+            Instance {
+                address: &instance.address,
+                dialect: plan.map_or_else(
+                    || Dialect::of_state(cx, state),
+                    |plan| Dialect::of_plan(cx, plan),
+                ),
+                values: &*instance.values,
+                object: cx.inputs.open_state_instance(at).unwrap_or_default(),
+                stored_at: Some(&instance.address),
+                is_deposed: instance.deposed.is_some(),
+            }
+        }
+    })
+}

@@ -1,0 +1,1 @@
+//! Suggestions for small plans.

@@ -1,0 +1,155 @@
+//! Replacing the moves of many instances by one move of their resource or module.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::order::Move;
+use super::unit::Unit;
+use super::{Batch, BatchKind};
+use crate::model::{Action, Address, Key, Reason, module_steps};
+
+/// A resource, a module instance or a module call, and its new address.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Prefixes<'a> {
+    from: &'a str,
+    to: &'a str,
+    /// Whether both are calls whose instances keep their keys.
+    is_call: bool,
+}
+
+/// For each of `renames`, the widest move that does the same for it and for nothing unpaired.
+pub fn batches(unit: &Unit, renames: &[Move]) -> Vec<Option<Arc<Batch>>> {
+    let plan = unit.plan;
+    if renames.is_empty() {
+        return Vec::new();
+    }
+    let options: Vec<_> = renames.iter().map(|step| options(unit, step)).collect();
+    let mut members: FxHashMap<Prefixes, Vec<usize>> = FxHashMap::default();
+    // How many objects the state has under each prefix.
+    let mut occupants: FxHashMap<&str, usize> = FxHashMap::default();
+    for (index, options) in options.iter().enumerate() {
+        for &prefixes in options {
+            members.entry(prefixes).or_default().push(index);
+            occupants.extend([(prefixes.from, 0), (prefixes.to, 0)]);
+        }
+    }
+    let exists = |action: &Action| !matches!(action, Action::Create | Action::Read);
+    for change in plan.changes.iter().filter(|change| exists(&change.action)) {
+        let addresses = [&change.address].into_iter().chain(change.previous_address());
+        for prefix in addresses.flat_map(prefixes_of) {
+            occupants.entry(prefix).and_modify(|count| *count += 1);
+        }
+    }
+    // A plan that lists only some instances cannot show that the destination is vacant.
+    let is_exhaustive = plan.format.is_whole() && !plan.incomplete;
+    let mut batches = vec![None; renames.len()];
+    for (index, options) in options.iter().enumerate() {
+        let covers = |prefixes: &&Prefixes| {
+            let count = members[*prefixes].len();
+            let is_shallower = prefixes.from.starts_with(prefixes.to)
+                && prefixes.from[prefixes.to.len()..].starts_with('[');
+            let arrived = occupants[prefixes.to] - if is_shallower { count } else { 0 };
+            count == occupants[prefixes.from] && arrived == 0
+        };
+        if is_exhaustive
+            && batches[index].is_none()
+            && let Some(prefixes) = options.iter().find(covers)
+        {
+            let batch = batch(unit, *prefixes, &members[prefixes], renames).map(Arc::new);
+            members[prefixes].iter().for_each(|&member| batches[member].clone_from(&batch));
+        }
+    }
+    batches
+}
+
+/// The moves that would take this instance along, widest first.
+fn options<'a>(unit: &Unit<'a>, step: &Move) -> Vec<Prefixes<'a>> {
+    let (old, new) = (unit.plan.change(step.from), unit.plan.change(step.to));
+    let (from, to) = (&old.address, &new.address);
+    let mut options = Vec::new();
+    if from.local() == to.local() {
+        let mut old_steps: Vec<_> = module_steps(from.module()).collect();
+        let mut new_steps: Vec<_> = module_steps(to.module()).collect();
+        while let (Some(a), Some(b)) = (old_steps.pop(), new_steps.pop()) {
+            // A block with no key at either end moves the whole call, which must then be gone.
+            let is_gone = || {
+                let names =
+                    old_steps.iter().chain([&a]).map(|step| format!("module.{}", step.name));
+                let declared =
+                    unit.configuration().declares_call(&names.collect::<Vec<_>>().join("."));
+                !declared.unwrap_or(a.key != Key::None)
+            };
+            let nests = |outer: &str, inner: &str| {
+                inner
+                    .strip_prefix(outer)
+                    .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+            };
+            if nests(a.path, b.path) || nests(b.path, a.path) {
+                break;
+            }
+            if a.key != Key::None || b.key != Key::None || is_gone() {
+                options.push(Prefixes { from: a.path, to: b.path, is_call: false });
+            }
+            if a.key != b.key {
+                break;
+            }
+            if a.key != Key::None && is_gone() {
+                options.push(Prefixes {
+                    from: without_key(a.path, &a.key),
+                    to: without_key(b.path, &b.key),
+                    is_call: true,
+                });
+            }
+            if a.name != b.name {
+                break;
+            }
+        }
+        options.reverse();
+    }
+    let is_gone = matches!(old.reason, Some(Reason::NoResourceConfig | Reason::NoModule));
+    if is_gone && !from.key_text().is_empty() && from.key_text() == to.key_text() {
+        options.push(Prefixes { from: from.resource(), to: to.resource(), is_call: false });
+    }
+    options
+}
+
+fn without_key<'a>(path: &'a str, key: &Key) -> &'a str {
+    path.strip_suffix(&key.to_string()).unwrap_or(path)
+}
+
+/// Every module call and module instance that holds the instance, and its resource.
+fn prefixes_of(address: &Address) -> impl Iterator<Item = &str> {
+    let modules = module_steps(address.module()).flat_map(|step| {
+        let call = (step.key != Key::None).then(|| without_key(step.path, &step.key));
+        call.into_iter().chain([step.path])
+    });
+    modules.chain([address.resource()])
+}
+
+fn batch(unit: &Unit, prefixes: Prefixes, members: &[usize], renames: &[Move]) -> Option<Batch> {
+    let Prefixes { from, to, is_call } = prefixes;
+    // `state mv` takes one instance of a module at a time.
+    let mut keys: Vec<&str> = (members
+        .iter()
+        .map(|&member| &unit.plan.change(renames[member].from).address))
+    .filter_map(|address| module_steps(address.module()).find(|step| step.path.len() > from.len()))
+    .filter(|_| is_call)
+    .map(|step| &step.path[from.len()..])
+    .collect();
+    keys.sort_unstable();
+    keys.dedup();
+    if !is_call {
+        keys.push("");
+    }
+    let commands = keys
+        .iter()
+        .map(|key| unit.dialect.state_mv(&format!("{from}{key}"), &format!("{to}{key}")));
+    Some(Batch {
+        kind: BatchKind::Whole,
+        members: members.len(),
+        summary: format!("All of {from} is now {to}."),
+        commands: commands.collect::<Result<_, _>>().ok()?,
+        hcl: unit.dialect.moved_block(from, to),
+    })
+}

@@ -1,0 +1,81 @@
+//! A fix as styled lines.
+
+use super::{Line, Role};
+use crate::fix::{Batch, BatchKind, Fix, FixKind};
+
+/// One row: what it does, and to what.
+pub fn title(fix: &Fix) -> Line {
+    let role = match fix.kind {
+        FixKind::Import => Role::Create,
+        FixKind::Forget => Role::Delete,
+        FixKind::Move | FixKind::Untaint => Role::Update,
+        FixKind::Target | FixKind::IgnoreChanges | FixKind::Advice => Role::Read,
+    };
+    let mut line = Line::new(role, fix.kind.name()).with(Role::Plain, " ");
+    if let Some(from) = &fix.from {
+        line = line.with(Role::Plain, from.as_str()).with(Role::Dim, " → ");
+    }
+    match &fix.address {
+        Some(address) => line.push(Role::Strong, address.as_str()),
+        None => line.push(
+            Role::Plain,
+            fix.reason.split_inclusive(". ").next().unwrap_or_default().trim_end(),
+        ),
+    }
+    line.then(marks(fix))
+}
+
+/// The reason, the commands and the block. A move that is part of a shift shows the whole shift,
+/// since no part of one is safe to paste alone.
+pub fn lines(fix: &Fix) -> Vec<Line> {
+    let mut lines = vec![Line::new(Role::Plain, &fix.reason)];
+    lines.extend(whereabouts(fix));
+    match fix.batch.as_deref() {
+        Some(batch) if batch.kind == BatchKind::Chain => lines.extend(code(&batch.commands, None)),
+        batch => {
+            lines.extend(code(&fix.commands, fix.hcl.as_deref()));
+            if let Some(batch) = batch {
+                lines.push(
+                    Line::new(Role::Plain, &batch.summary)
+                        .with(Role::Plain, " To do that at once:"),
+                );
+                lines.extend(code(&batch.commands, batch.hcl.as_deref()));
+            }
+        }
+    }
+    lines
+}
+
+/// A batch in the place of all its members, of which `first` is one: a title and the rest.
+pub fn batch_lines(first: &Fix, batch: &Batch) -> (Line, Vec<Line>) {
+    let count = format!(" {} instance{}", batch.members, if batch.members == 1 { "" } else { "s" });
+    let title =
+        Line::new(Role::Update, first.kind.name()).with(Role::Strong, count).then(marks(first));
+    let mut lines = vec![Line::new(Role::Plain, &batch.summary)];
+    lines.extend(whereabouts(first));
+    lines.extend(code(&batch.commands, batch.hcl.as_deref()));
+    (title, lines)
+}
+
+fn marks(fix: &Fix) -> Line {
+    Line::new(Role::Warning, if fix.complete { "" } else { "  incomplete" })
+        .with(Role::Dim, if fix.opt_in { "  optional" } else { "" })
+}
+
+fn whereabouts(fix: &Fix) -> Option<Line> {
+    let place = fix.place.as_ref().map(ToString::to_string);
+    let place = fix.dir.as_ref().map(|dir| dir.display().to_string()).or(place)?;
+    Some(Line::new(Role::Dim, "In ").with(Role::Place, place))
+}
+
+fn code(commands: &[String], hcl: Option<&str>) -> Vec<Line> {
+    let mut lines: Vec<_> =
+        commands.iter().map(|command| Line::new(Role::Code, command).indented(2)).collect();
+    if let Some(hcl) = hcl {
+        if !commands.is_empty() {
+            lines.push(Line::new(Role::Dim, "or"));
+        }
+        lines.extend(Line::each(Role::Code, hcl, 2));
+    }
+    lines
+}
