@@ -3,6 +3,7 @@
 
 use super::Syntax;
 use crate::model::limits;
+use crate::tool::show::ShowError;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{name}: {problem}")]
@@ -21,6 +22,11 @@ pub enum Problem {
     Empty,
     #[error("is larger than {} GiB.\nPlan a part of the configuration with -target.", limits::INPUT_BYTES >> 30)]
     TooLarge,
+    #[error(
+        "nests a value more than {} levels deep.\nCheck that Terraform wrote it.",
+        limits::VALUE_DEPTH
+    )]
+    TooDeep,
     #[error("{0}")]
     Json(Syntax),
     #[error(
@@ -31,4 +37,52 @@ pub enum Problem {
         "has format version {0}, which is newer than this whyplan reads.\nUpdate whyplan, or open the plan's text from `terraform show`."
     )]
     NewerFormat(u64),
+    #[error(
+        "is a damaged or cut-off {0}.\nCheck that it was written or downloaded whole, and copied as a binary file."
+    )]
+    Damaged(&'static str),
+    #[error(
+        "is a binary file, but not a saved plan.\nIf it is an archive, unpack it. To make a plan, run `terraform plan -out=plan.tfplan`."
+    )]
+    NotText,
+    #[error("is a zip archive, but not a saved plan.\nUnpack it, and open the plan or the folder.")]
+    OtherZip,
+    #[error(
+        "holds no plan, state or Terraform error.\nOpen a saved plan, or the output of `terraform plan` or `terraform show -json`."
+    )]
+    OtherText,
+    #[error(
+        "is Terraform source, not a plan.\nRun `whyplan plan` in its folder, or name the folder with --source beside a plan."
+    )]
+    SourceCode,
+    #[error(
+        "is a folder with no plan in it.\nRun `whyplan plan` there, or save one with `terraform plan -out=plan.tfplan`."
+    )]
+    NoPlans,
+    #[error(
+        "is a plan saved by Terraform 0.11 or earlier, which only that version can read.\nRun `terraform show plan.tfplan | whyplan` with it."
+    )]
+    AncientPlan,
+    #[error(
+        "is an encrypted OpenTofu plan.\nRun `tofu show -json plan.tfplan | whyplan` in its root module, with the key at hand."
+    )]
+    EncryptedPlan,
+    #[error(
+        "is an encrypted OpenTofu state.\nRun `tofu show -json | whyplan` in its root module, with the key at hand."
+    )]
+    EncryptedState,
+    #[error(
+        "only points to a run in HCP Terraform, and holds no changes.\nLog in, then run `terraform show -json plan.tfplan | whyplan` in its root module."
+    )]
+    RemotePlan,
+    #[error(
+        "holds only the settings of a backend; the state itself is in that backend.\nRun `terraform state pull | whyplan` in the root module."
+    )]
+    BackendSettings,
+    #[error(
+        "is a state with an entry that Terraform would not write.\nGet it again with `terraform state pull`."
+    )]
+    MalformedState,
+    #[error("is a plan saved by {saved_by}, which whyplan reads through `show -json`, but {cause}")]
+    Show { saved_by: String, cause: ShowError },
 }

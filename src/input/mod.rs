@@ -1,14 +1,29 @@
 //! Bytes to model: detection by content, then one reader for each format.
 
+mod binary;
+mod decode;
+mod detect;
 mod error;
+mod flat;
+mod folder;
 mod json;
+mod legacy_state;
+mod message_secrets;
+mod pattern;
 mod read;
+mod stream;
+#[cfg(test)]
+mod tests;
+mod text;
+mod totals;
+mod wrappers;
 
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
 pub use error::{InputError, Problem};
 pub use json::Syntax;
+use rustc_hash::FxHashMap;
 
 use crate::model::{Inputs, Tool};
 
@@ -43,8 +58,19 @@ impl Default for Options<'_> {
 
 /// Reads one input and adds its plans and states to `inputs`.
 pub fn read(origin: &Origin, options: Options<'_>, inputs: &mut Inputs) -> Result<(), InputError> {
+    let found = match origin {
+        Origin::Path(path) if path.is_dir() => folder::read(path, options)?,
+        _ => read_one(origin, options)?,
+    };
+    inputs.plans.extend(found.plans);
+    inputs.states.extend(found.states);
+    number_namesakes(inputs);
+    Ok(())
+}
+
+fn read_one(origin: &Origin, options: Options<'_>) -> Result<Inputs, InputError> {
     let (name, file) = match origin {
-        Origin::Path(path) => (path.display().to_string(), Some(path.clone())),
+        Origin::Path(path) => (path.display().to_string(), Some(path.as_path())),
         Origin::Stdin => ("standard input".to_owned(), None),
         Origin::Memory { name, .. } => (name.clone(), None),
     };
@@ -55,22 +81,32 @@ pub fn read(origin: &Origin, options: Options<'_>, inputs: &mut Inputs) -> Resul
         Origin::Stdin => read::stream(std::io::stdin().lock()).map_err(fail)?,
         Origin::Memory { bytes, .. } => bytes.clone(),
     };
-    if bytes.trim_ascii().is_empty() {
-        return Err(fail(Problem::Empty));
-    }
     (options.progress)(&format!("Parsing {name} ({} MB)", bytes.len().div_ceil(1_000_000)));
-    match json::read(&bytes, 0).map_err(fail)?.0 {
-        json::Document::Plan(mut plan) => {
-            (plan.name, plan.file) = (name, file);
-            inputs.plans.push(*plan);
+    let mut found = detect::read(bytes, file, options).map_err(fail)?;
+    for plan in &mut found.plans {
+        plan.file = file.map(Path::to_owned);
+        if plan.name.is_empty() {
+            plan.name.clone_from(&name);
         }
-        json::Document::State(mut state) => {
-            (state.name, state.file) = (name, file);
-            inputs.states.push(*state);
-        }
-        json::Document::Other(_) => return Err(fail(Problem::OtherJson)),
     }
-    Ok(())
+    for state in &mut found.states {
+        (state.name, state.file) = (name.clone(), file.map(Path::to_owned));
+    }
+    Ok(found)
+}
+
+/// A unit's name tells it from the others, so a second `plan.log` becomes `plan.log#2`.
+fn number_namesakes(inputs: &mut Inputs) {
+    let mut uses: FxHashMap<String, usize> = FxHashMap::default();
+    for plan in &mut inputs.plans {
+        let mut name = plan.name.clone();
+        while let Some(count) = uses.get_mut(&name) {
+            *count += 1;
+            name = format!("{name}#{count}");
+        }
+        uses.insert(name.clone(), 1);
+        plan.name = name;
+    }
 }
 
 /// Reads one file with the default options.

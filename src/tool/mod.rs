@@ -1,1 +1,3 @@
 //! Running `terraform`, `tofu` or `terragrunt`.
+
+pub mod show;

@@ -1,0 +1,278 @@
+//! From the decoded fields of a saved plan to the model. Values stay packed until they are opened.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use super::marks::{PackedValues, Shapes, Side};
+use super::{msgpack, variables, wire};
+use crate::model::{
+    Action, Address, Change, Check, CheckStatus, Format, Import, Invocation, Marks, Mode,
+    OutputChange, Path, Plan, Rare, Reason, ReplaceOrder, Snapshot, State, Step, Value,
+};
+
+/// In the order of their numbers, from 1.
+const REASONS: [Reason; 16] = [
+    Reason::Tainted,
+    Reason::Requested,
+    Reason::CannotUpdate,
+    Reason::NoResourceConfig,
+    Reason::WrongRepetition,
+    Reason::CountIndex,
+    Reason::EachKey,
+    Reason::NoModule,
+    Reason::Triggered,
+    Reason::ConfigUnknown,
+    Reason::DependencyPending,
+    Reason::NoMoveTarget,
+    Reason::CheckNested,
+    Reason::Disabled,
+    Reason::KeptByState,
+    Reason::KeptByConfig,
+];
+
+const REFRESH_ONLY: u32 = 2;
+
+/// Types whose schemas mark nothing, so that the file has all their marks.
+const WITHOUT_SECRETS: [&str; 2] = ["terraform_data", "null_resource"];
+
+/// Settings that say where a backend keeps its state. No other is read, since any may be a secret.
+const LOCATING_SETTINGS: [&str; 14] = [
+    "hostname",
+    "organization",
+    "workspaces",
+    "storage_account_name",
+    "container_name",
+    "bucket",
+    "workspace_key_prefix",
+    "prefix",
+    "key",
+    "path",
+    "schema_name",
+    "namespace",
+    "secret_suffix",
+    "address",
+];
+
+/// `None` if something that every plan has is missing or malformed.
+pub fn plan(stored: wire::Plan, state: Option<State>, snapshot: Option<&Snapshot>) -> Option<Plan> {
+    let mut builder =
+        Builder { shapes: marked_shapes(&stored, state.as_ref()), providers: FxHashMap::default() };
+    let mut plan = Plan {
+        format: Format::Binary,
+        marks: Marks::Partial,
+        errored: stored.errored,
+        incomplete: stored.applyable && !stored.complete,
+        timestamp: Some(stored.timestamp.into()).filter(|time: &SmolStr| !time.is_empty()),
+        changes: stored
+            .changes
+            .into_iter()
+            .map(|entry| builder.change(entry))
+            .collect::<Option<_>>()?,
+        drift: stored
+            .drift
+            .into_iter()
+            .map(|entry| builder.change(entry))
+            .collect::<Option<_>>()?,
+        outputs: stored.outputs.into_iter().map(output).collect::<Option<_>>()?,
+        checks: stored.checks.into_iter().flat_map(checks).collect(),
+        variables: variables::read(stored.variables, snapshot),
+        prior_state: state.filter(|state| !state.instances.is_empty() || !state.outputs.is_empty()),
+        ..Plan::default()
+    };
+    // Drift that is only a move is shown in no other mode.
+    plan.drift.retain(|drift| drift.action != Action::NoOp || stored.mode == REFRESH_ONLY);
+    plan.outputs.sort_by(|a, b| a.name.cmp(&b.name));
+    plan.prior_state.iter_mut().for_each(|state| state.marks = Marks::Partial);
+    for deferred in stored.deferred {
+        let mut change = builder.change(deferred.change?)?;
+        change.rare_mut().deferred = Some("unknown".into());
+        plan.changes.push(change);
+    }
+    for wire::Relevant { resource, path: steps } in stored.relevant_attributes {
+        plan.relevant_attributes.push((resource.into(), path(&steps.unwrap_or_default())));
+    }
+    for wire::Invocation { address } in stored.invocations {
+        plan.invocations.push(Invocation { address, trigger: None });
+    }
+    Some(plan.finish())
+}
+
+/// What is marked in any instance, by resource type.
+fn marked_shapes(stored: &wire::Plan, state: Option<&State>) -> FxHashMap<SmolStr, Arc<Shapes>> {
+    let mut shapes: FxHashMap<SmolStr, Shapes> = FxHashMap::default();
+    let mut add = |address: &Address, path: &Path| {
+        if !WITHOUT_SECRETS.contains(&address.resource_type()) {
+            shapes.entry(address.resource_type().into()).or_default().add(path);
+        }
+    };
+    for entry in stored.changes.iter().chain(&stored.drift) {
+        let Some(change) = &entry.change else { continue };
+        let mut secrets = change.before_secrets.iter().chain(&change.after_secrets).peekable();
+        if let Some(address) = secrets.peek().and_then(|_| address(&entry.address)) {
+            secrets.for_each(|secret| add(&address, &path(secret)));
+        }
+    }
+    for instance in state.iter().flat_map(|state| &state.instances) {
+        if instance.values.may_have_marks()
+            && let Ok(sides) = instance.values.decode()
+        {
+            sides.before.visit_leaves(&mut |path, value| {
+                if value.is_sensitive() {
+                    add(&instance.address, path);
+                }
+            });
+        }
+    }
+    shapes.into_iter().map(|(name, shapes)| (name, Arc::new(shapes))).collect()
+}
+
+struct Builder {
+    shapes: FxHashMap<SmolStr, Arc<Shapes>>,
+    providers: FxHashMap<Bytes, SmolStr>,
+}
+
+impl Builder {
+    fn change(&mut self, entry: wire::Instance) -> Option<Change> {
+        let (own, stored) = (address(&entry.address)?, entry.change?);
+        let action = if own.mode() == Mode::Ephemeral {
+            Action::Other("open".into())
+        } else {
+            action(stored.action)
+        };
+        let mut values = values(&action, &stored)?;
+        if !matches!(action, Action::Create | Action::Update) {
+            values.borrowed = self.shapes.get(own.resource_type()).cloned();
+        }
+        values.masks_new_blocks =
+            action.is_replace() && !WITHOUT_SECRETS.contains(&own.resource_type());
+        let is_moved =
+            !entry.previous_address.is_empty() && entry.previous_address != entry.address;
+        let filled = |text: String| Some(text).filter(|text| !text.is_empty());
+        let rare = Rare {
+            deposed: filled(entry.deposed).map(Into::into),
+            previous_address: if is_moved { Some(address(&entry.previous_address)?) } else { None },
+            importing: stored
+                .importing
+                .map(|import| Import { id: filled(import.id).map(Into::into) }),
+            generated_config: filled(stored.generated_config),
+            deferred: None,
+        };
+        // It is written as `provider["HOST/NAMESPACE/TYPE"].alias`.
+        let provider = self.providers.entry(entry.provider).or_insert_with_key(|text| {
+            String::from_utf8_lossy(text).split('"').nth(1).unwrap_or_default().into()
+        });
+        let reason = entry
+            .reason
+            .checked_sub(1)
+            .map(|at| REASONS.get(at as usize).cloned().unwrap_or(Reason::Other("unknown".into())));
+        Some(Change {
+            reason,
+            replace_paths: entry.replace_paths.iter().map(path).collect(),
+            provider: provider.clone(),
+            rare: (rare != Rare::default()).then(|| Box::new(rare)),
+            ..Change::new(own, action, values)
+        })
+    }
+}
+
+fn address(text: &[u8]) -> Option<Address> {
+    Address::parse(str::from_utf8(text).ok()?)
+}
+
+fn action(number: u32) -> Action {
+    match number {
+        0 => Action::NoOp,
+        1 => Action::Create,
+        2 => Action::Read,
+        3 => Action::Update,
+        5 => Action::Delete,
+        6 => Action::Replace(ReplaceOrder::DeleteThenCreate),
+        7 => Action::Replace(ReplaceOrder::CreateThenDelete),
+        8 => Action::Forget,
+        9 => Action::Replace(ReplaceOrder::CreateThenForget),
+        10 => Action::Replace(ReplaceOrder::ForgetThenCreate),
+        other => Action::Other(format!("action {other}").into()),
+    }
+}
+
+fn values(action: &Action, stored: &wire::Change) -> Option<PackedValues> {
+    let none = &wire::Packed::default();
+    let (before, after) = match (action, &stored.values[..]) {
+        (_, [before, after]) => (before, after),
+        (Action::Create, [after]) => (none, after),
+        (Action::Delete | Action::Forget, [before]) => (before, none),
+        (Action::NoOp, [both]) => (both, both),
+        (Action::Other(_), _) => (none, none),
+        _ => return None,
+    };
+    let side = |value: &wire::Packed, secrets: &[wire::Path]| Side {
+        packed: value.bytes.clone(),
+        secrets: secrets.iter().map(path).collect(),
+    };
+    Some(PackedValues {
+        before: side(before, &stored.before_secrets),
+        after: side(after, &stored.after_secrets),
+        identity: stored.identity.as_ref().unwrap_or(none).bytes.clone(),
+        ..PackedValues::default()
+    })
+}
+
+fn output(entry: wire::Output) -> Option<OutputChange> {
+    let stored = entry.change?;
+    let action = action(stored.action);
+    let mut values = values(&action, &stored)?;
+    if entry.sensitive {
+        for side in [&mut values.before, &mut values.after] {
+            side.secrets = vec![Path::default()];
+        }
+    }
+    Some(OutputChange { name: entry.name.into(), action, values: Box::new(values) })
+}
+
+/// A path stops at a step that is neither a name nor an index, such as an element of a set.
+fn path(stored: &wire::Path) -> Path {
+    let steps = stored.steps.iter().map_while(|step| match &step.attribute {
+        Some(name) => Some(Step::Name(name.into())),
+        None => match msgpack::decode(&step.key.as_ref()?.bytes).ok()? {
+            Value::String(key) => Some(Step::Name(key)),
+            Value::Number(digits) => digits.parse().ok().map(Step::Index),
+            _ => None,
+        },
+    });
+    Path(steps.collect())
+}
+
+/// One result for each instance, or for the whole object when it has none.
+fn checks(wire::Checkable { address, status, mut objects }: wire::Checkable) -> Vec<Check> {
+    if objects.is_empty() {
+        objects.push(wire::Checked { address, status, messages: Vec::new() });
+    }
+    let check = |object: wire::Checked| Check {
+        object: object.address,
+        status: match object.status {
+            1 => CheckStatus::Pass,
+            2 => CheckStatus::Fail,
+            3 => CheckStatus::Error,
+            _ => CheckStatus::Unknown,
+        },
+        messages: object.messages,
+    };
+    objects.into_iter().map(check).collect()
+}
+
+/// Such as `s3 bucket=a key=b`. `None` for the local backend, which only its folder tells apart.
+pub fn backend_identity(backend: &wire::Backend) -> Option<String> {
+    let settings = msgpack::decode(&backend.settings.as_ref()?.bytes).ok()?;
+    let parts = LOCATING_SETTINGS.iter().filter_map(|name| {
+        let setting = settings.get(name)?;
+        let text = setting.get("name").or(setting.get("prefix")).unwrap_or(setting).as_str()?;
+        // A URL can carry credentials before its host and in its query.
+        let text = text.split('?').next()?.rsplit('@').next()?;
+        Some(format!(" {name}={text}"))
+    });
+    let parts: String = parts.collect();
+    (backend.kind != "local" && !parts.is_empty()).then(|| format!("{}{parts}", backend.kind))
+}

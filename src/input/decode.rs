@@ -1,0 +1,66 @@
+//! Undoing how a file was saved: gzip, UTF-16 and byte order marks.
+//!
+//! Plain UTF-8 passes through without a copy, after a look at its first bytes.
+
+use bytes::Bytes;
+use flate2::bufread::MultiGzDecoder;
+
+use super::{Problem, read};
+
+/// A CI system may compress an artifact that was compressed already.
+const GZIP_LAYERS: usize = 3;
+const UTF8_MARK: &[u8] = b"\xef\xbb\xbf";
+
+pub fn decompress(mut bytes: Bytes) -> Result<Bytes, Problem> {
+    for _ in 0..GZIP_LAYERS {
+        if !is_gzip(&bytes) {
+            break;
+        }
+        bytes = read::stream(MultiGzDecoder::new(&bytes[..])).map_err(|problem| match problem {
+            Problem::Io(_) => Problem::Damaged("gzip file"),
+            other => other,
+        })?;
+    }
+    Ok(bytes)
+}
+
+pub fn is_gzip(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"\x1f\x8b")
+}
+
+/// The text as UTF-8 with no byte order mark. It may still hold invalid bytes.
+pub fn to_utf8(bytes: Bytes) -> Result<Bytes, Problem> {
+    let mut bytes = match utf16_order(&bytes) {
+        Some(unit) => {
+            let units = bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]]));
+            let text: Result<String, _> = char::decode_utf16(units).collect();
+            text.map_err(|_| Problem::Damaged("UTF-16 file"))?.into()
+        }
+        None => bytes,
+    };
+    while bytes.starts_with(UTF8_MARK) {
+        bytes = bytes.slice(UTF8_MARK.len()..);
+    }
+    if is_binary(&bytes) { Err(Problem::NotText) } else { Ok(bytes) }
+}
+
+/// Whether the first bytes of a file rule out text in any encoding that is read here.
+pub fn is_binary(bytes: &[u8]) -> bool {
+    utf16_order(bytes).is_none() && bytes.iter().take(512).any(|byte| *byte == 0)
+}
+
+/// Without a mark, UTF-16 shows in the zero half of each ASCII character.
+fn utf16_order(bytes: &[u8]) -> Option<fn([u8; 2]) -> u16> {
+    let head = &bytes[..bytes.len().min(256)];
+    let is_ascii_at = |half: usize| {
+        let ascii = head.chunks_exact(2).filter(|pair| pair[half] != 0 && pair[1 - half] == 0);
+        ascii.count() * 4 > head.len()
+    };
+    match head {
+        [0xff, 0xfe, ..] => Some(u16::from_le_bytes),
+        [0xfe, 0xff, ..] => Some(u16::from_be_bytes),
+        _ if is_ascii_at(0) => Some(u16::from_le_bytes),
+        _ if is_ascii_at(1) => Some(u16::from_be_bytes),
+        _ => None,
+    }
+}

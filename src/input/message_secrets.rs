@@ -1,0 +1,74 @@
+//! Masking secrets in diagnostics.
+//!
+//! Terraform quotes source lines as they are, even the literal of an attribute that its plan masks,
+//! and providers quote requests. A log holds no marked values to search for, so secrets are told by
+//! their names, and by which attributes the log's own plan masks.
+
+use regex::Captures;
+use rustc_hash::FxHashSet;
+use smol_str::SmolStr;
+
+use super::pattern::Pattern;
+use crate::model::{MASK, Plan, Step, is_secret_name};
+
+static BLOCK: Pattern =
+    Pattern::new(r#", in (?:(?:resource|data) "([^"]+)"|(?:variable|output) "([^"]+)")"#);
+/// A quoted source line that sets an argument to something with a literal in it.
+static ARGUMENT: Pattern =
+    Pattern::new(r#"(?m)^( *[0-9]+: +"?([A-Za-z0-9_-]+)"? *[=:] *)([^"\n]*".*|[0-9].*)$"#);
+/// `name = "x"`, `"name": "x"`, `var.name is "x"` and `name=x`.
+static PAIR: Pattern = Pattern::new(
+    r#"([A-Za-z0-9_-]+)((?:\\?"\]?)?(?: *[=:] *| is ))("(?:[^"\\\n]|\\.)*"|\\"[^"\n]*")|([A-Za-z0-9_-]+)(=)([^\s"'&;,(][^\s"'&;,]*)"#,
+);
+static CREDENTIALS: Pattern = Pattern::new(
+    r"(://[^\s/:@]*:)[^\s/@]+(@)|((?:Bearer|Authorization: Basic) )[A-Za-z0-9._~+/=-]{16,}",
+);
+
+pub fn mask(plan: &mut Plan) {
+    if plan.diagnostics.is_empty() {
+        return;
+    }
+    let marked = marked_names(plan);
+    for diagnostic in &mut plan.diagnostics {
+        let block = BLOCK.captures(&diagnostic.detail);
+        let part = |at| block.as_ref().and_then(|block| block.get(at)).map_or("", |m| m.as_str());
+        let resource_type = diagnostic.address.as_ref().map_or(part(1), |at| at.resource_type());
+        let in_secret_block = is_secret_name("", part(2));
+        let is_secret = |name: &str| {
+            is_secret_name(resource_type, name)
+                || marked.contains(&(resource_type.into(), name.into()))
+                || (in_secret_block && matches!(name, "default" | "value"))
+        };
+        let masked = [&diagnostic.summary, &diagnostic.detail].map(|text| masked(text, &is_secret));
+        [diagnostic.summary, diagnostic.detail] = masked;
+    }
+}
+
+/// The resource types and names of the attributes that the plan masks anywhere.
+fn marked_names(plan: &Plan) -> FxHashSet<(SmolStr, SmolStr)> {
+    let mut names = FxHashSet::default();
+    for change in plan.changes.iter().filter(|change| change.values.may_have_marks()) {
+        let Ok(sides) = change.values.decode() else { continue };
+        for side in [&sides.before, &sides.after] {
+            side.visit_leaves(&mut |path, value| {
+                let name = path.steps().iter().rev().find_map(Step::name);
+                if let Some(name) = name.filter(|_| value.is_sensitive()) {
+                    names.insert((change.address.resource_type().into(), name.into()));
+                }
+            });
+        }
+    }
+    names
+}
+
+fn masked(text: &str, is_secret: &impl Fn(&str) -> bool) -> String {
+    let text = ARGUMENT.replace_all(text, |parts: &Captures<'_>| {
+        if is_secret(&parts[2]) { format!("{}{MASK}", &parts[1]) } else { parts[0].to_owned() }
+    });
+    let text = PAIR.replace_all(&text, |parts: &Captures<'_>| {
+        let first = if parts.get(1).is_some() { 1 } else { 4 };
+        let (name, between) = (&parts[first], &parts[first + 1]);
+        if is_secret(name) { format!("{name}{between}{MASK}") } else { parts[0].to_owned() }
+    });
+    CREDENTIALS.replace_all(&text, format!("${{1}}${{3}}{MASK}${{2}}")).into_owned()
+}

@@ -1,0 +1,231 @@
+//! The output of `plan -json` and `apply -json`, one message a line. It holds no attribute values.
+
+use std::fmt::Write;
+
+use memchr::memmem;
+use rustc_hash::FxHashMap;
+
+use super::{message_secrets, text, totals};
+use crate::model::{
+    Action, Address, Change, Counts, Diagnostic, Format, Import, Omitted, OutputChange, Plan,
+    Reason, ReplaceOrder, Sides, Tool, Value, Version, json,
+};
+
+/// Whether the line that `text` starts with is a message of a stream.
+pub fn is_message(text: &[u8]) -> bool {
+    let head = &text[..text.len().min(64)];
+    head.starts_with(b"{")
+        && ["\"@level\"", "\"@message\""]
+            .iter()
+            .any(|key| memmem::find(head, key.as_bytes()).is_some())
+}
+
+/// One plan for each run in the text; none if it is no stream.
+pub fn read(text: &str) -> Vec<Plan> {
+    let mut runs: Vec<Run> = Vec::new();
+    for line in text.lines().map(str::trim).filter(|line| is_message(line.as_bytes())) {
+        let message = json::parse(line);
+        let kind = message.as_ref().ok().and_then(|message| field(message, &["type"]));
+        // Terraform's own debug log has `@level` too, but no `type`.
+        if message.is_ok() && kind.is_none() {
+            continue;
+        }
+        if runs.is_empty() || kind == Some("version") {
+            runs.push(Run::default());
+        }
+        let Some(run) = runs.last_mut() else { continue };
+        let understood =
+            kind.zip(message.as_ref().ok()).and_then(|(kind, all)| run.take(kind, all));
+        run.unreadable += usize::from(understood.is_none());
+    }
+    // `init -json` and the like say nothing of a plan.
+    let several = runs.len() > 1;
+    runs.retain(|run| !several || !run.is_init || !run.plan.diagnostics.is_empty());
+    runs.into_iter().map(Run::finish).collect()
+}
+
+/// The `diagnostics` of `validate -json`.
+pub fn read_validation(diagnostics: &[u8]) -> Option<Plan> {
+    let list = json::parse(str::from_utf8(diagnostics).ok()?).ok()?;
+    let diagnostics = list.items().iter().map(diagnostic).collect::<Option<_>>()?;
+    let mut plan =
+        Plan { format: Format::Stream, incomplete: true, diagnostics, ..Plan::default() }.finish();
+    message_secrets::mask(&mut plan);
+    Some(plan)
+}
+
+#[derive(Default)]
+struct Run {
+    plan: Plan,
+    stated: Option<Counts>,
+    /// What an apply started to do, for a stream that does not repeat the plan.
+    started: FxHashMap<Address, Action>,
+    is_init: bool,
+    unreadable: usize,
+}
+
+impl Run {
+    /// `None` if a message of a known type lacks what it must have.
+    fn take(&mut self, kind: &str, message: &Value) -> Option<()> {
+        match kind {
+            "version" => {
+                let tofu = field(message, &["tofu"]);
+                self.plan.tool = if tofu.is_some() { Tool::Tofu } else { Tool::Terraform };
+                self.plan.version =
+                    tofu.or(field(message, &["terraform"])).and_then(Version::parse);
+            }
+            "init_output" => self.is_init = true,
+            "planned_change" => self.plan.changes.push(change(message.get("change")?)?),
+            "resource_drift" => self.plan.drift.push(change(message.get("change")?)?),
+            "diagnostic" => self.plan.diagnostics.push(diagnostic(message.get("diagnostic")?)?),
+            "change_summary" => {
+                let changes = message.get("changes")?;
+                let count = |key| field(changes, &[key]).and_then(|n| n.parse().ok()).unwrap_or(0);
+                self.stated.get_or_insert(Counts {
+                    import: count("import"),
+                    add: count("add"),
+                    change: count("change"),
+                    destroy: count("remove"),
+                    forget: count("forget"),
+                });
+            }
+            "outputs" => {
+                for (name, output) in message.get("outputs")?.entries() {
+                    if let Some(action) = field(output, &["action"]).map(action) {
+                        let values = Box::new(without_values(&action));
+                        self.plan.outputs.push(OutputChange { name: name.clone(), action, values });
+                    }
+                }
+            }
+            "apply_start" => {
+                let address = Address::parse(field(message, &["hook", "resource", "addr"])?)?;
+                let next = action(field(message, &["hook", "action"])?);
+                let whole = match (self.started.get(&address), next) {
+                    (_, Action::Read) => return Some(()),
+                    (Some(Action::Delete), Action::Create) => {
+                        Action::Replace(ReplaceOrder::DeleteThenCreate)
+                    }
+                    (Some(Action::Create), Action::Delete) => {
+                        Action::Replace(ReplaceOrder::CreateThenDelete)
+                    }
+                    (_, next) => next,
+                };
+                self.started.insert(address, whole);
+            }
+            _ => {}
+        }
+        Some(())
+    }
+
+    fn finish(self) -> Plan {
+        let Run { mut plan, stated, started, unreadable, .. } = self;
+        plan.format = Format::Stream;
+        if plan.changes.is_empty() {
+            plan.changes.extend(started.into_iter().map(|(address, action)| {
+                let values = without_values(&action);
+                Change::new(address, action, values)
+            }));
+        }
+        plan.incomplete |= plan.diagnostics.iter().any(text::says_plan_is_partial);
+        let mut plan = plan.finish();
+        match stated {
+            Some(stated) => totals::check(&mut plan, stated),
+            None if plan.errored => {}
+            None => totals::distrust(
+                &mut plan,
+                "The stream is incomplete: it ends before its summary",
+                "Changes may be missing. Check that the command finished and was saved whole.",
+            ),
+        }
+        if unreadable > 0 {
+            let detail = format!("Messages that are cut off or malformed: {unreadable}.");
+            totals::distrust(&mut plan, "The stream is incomplete: a part cannot be read", detail);
+        }
+        message_secrets::mask(&mut plan);
+        plan
+    }
+}
+
+fn field<'a>(value: &'a Value, keys: &[&str]) -> Option<&'a str> {
+    keys.iter().try_fold(value, |value, key| value.get(key))?.scalar_text()
+}
+
+fn action(word: &str) -> Action {
+    match word {
+        "noop" | "move" | "import" => Action::NoOp,
+        // The stream does not give the order; this is the usual one.
+        "replace" => Action::Replace(ReplaceOrder::DeleteThenCreate),
+        "remove" => Action::Forget,
+        other => Action::from_words(&[other]),
+    }
+}
+
+/// The sides of a change whose values the input does not hold.
+pub fn without_values(action: &Action) -> Sides {
+    let (old, new) = (Value::Omitted(Omitted::Old), Value::Omitted(Omitted::New));
+    let same = Value::Omitted(Omitted::Unchanged);
+    let (before, after) = match action {
+        Action::Create | Action::Read => (Value::Null, new),
+        Action::Delete | Action::Forget => (old, Value::Null),
+        Action::NoOp => (same.clone(), same),
+        Action::Update | Action::Replace(_) | Action::Other(_) => (old, new),
+    };
+    Sides { before, after }
+}
+
+fn change(entry: &Value) -> Option<Change> {
+    let address = Address::parse(field(entry, &["resource", "addr"])?)?;
+    let word = field(entry, &["action"])?;
+    let mut change = Change::new(address, action(word), without_values(&action(word)));
+    change.provider = field(entry, &["resource", "implied_provider"]).unwrap_or_default().into();
+    change.reason = field(entry, &["reason"]).map(|word| match word {
+        "tainted" => Reason::Tainted,
+        "requested" => Reason::Requested,
+        "cannot_update" => Reason::CannotUpdate,
+        "replace_triggered_by" => Reason::Triggered,
+        other => Reason::from_word(other),
+    });
+    if let Some(old) = field(entry, &["previous_resource", "addr"]).and_then(Address::parse) {
+        change.rare_mut().previous_address = Some(old);
+    }
+    if word == "import" || entry.get("importing").is_some_and(|import| *import != Value::Null) {
+        let id = field(entry, &["importing", "id"]).map(Into::into);
+        change.rare_mut().importing = Some(Import { id });
+    }
+    // `generated_config` is left out: with no values to compare, its secrets could not be found.
+    Some(change)
+}
+
+/// Lays the parts out as Terraform's text does, so that both forms read and match alike.
+fn diagnostic(entry: &Value) -> Option<Diagnostic> {
+    let mut detail = String::new();
+    let file = field(entry, &["range", "filename"]);
+    let line = field(entry, &["range", "start", "line"]);
+    if let Some((file, line)) = file.zip(line) {
+        let context = field(entry, &["snippet", "context"]).map(|block| format!(", in {block}"));
+        writeln!(detail, "  on {file} line {line}{}:", context.unwrap_or_default()).ok()?;
+    }
+    if let Some(snippet) = entry.get("snippet").filter(|snippet| !snippet.is_blank()) {
+        let first: u32 = field(snippet, &["start_line"]).and_then(|n| n.parse().ok()).unwrap_or(1);
+        let code = field(snippet, &["code"]).unwrap_or_default().lines();
+        for (code, number) in code.zip(u64::from(first)..) {
+            writeln!(detail, "{number:4}: {code}").ok()?;
+        }
+        for value in snippet.get("values").map(Value::items).unwrap_or_default() {
+            let [name, statement] =
+                ["traversal", "statement"].map(|key| field(value, &[key]).unwrap_or_default());
+            writeln!(detail, "    │ {name} {statement}").ok()?;
+        }
+    }
+    detail.extend(["\n", field(entry, &["detail"]).unwrap_or_default()]);
+    let (summary, detail) = (field(entry, &["summary"])?, detail.trim_matches('\n'));
+    let plain = match field(entry, &["severity"]) {
+        Some("warning") => Diagnostic::warning(summary, detail),
+        _ => Diagnostic::error(summary, detail),
+    };
+    Some(Diagnostic {
+        address: field(entry, &["address"]).and_then(Address::parse),
+        place: file.zip(line).and_then(|(file, line)| text::place(file, line)),
+        ..plain
+    })
+}

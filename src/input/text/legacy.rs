@@ -1,0 +1,148 @@
+//! One resource of a plan from 0.11 or earlier.
+//!
+//! ```text
+//! -/+ aws_instance.web[0] (new resource required)
+//!       ami:    "ami-1" => "ami-2" (forces new resource)
+//!       tags.%: "1" => <computed>
+//! ```
+
+use super::super::pattern::Pattern;
+use super::super::{flat, stream};
+use super::header::split_symbol;
+use super::line::{Lines, unquote};
+use crate::model::{Action, Address, Change, Key, Omitted, Path, Reason, Sides, Step, Value};
+
+/// `- a.b` is also an item of a list, so outside a plan it takes more to be a resource.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Surroundings {
+    Plan,
+    Unknown,
+}
+
+/// A reference or a call that is left over because its value is not known yet. `${aws:username}` is
+/// neither.
+static INTERPOLATION: Pattern = Pattern::new(r"\$\{ *[A-Za-z_][A-Za-z0-9_-]*[.(]");
+
+struct Attribute<'a> {
+    key: &'a str,
+    old: Option<Value>,
+    new: Value,
+    forces: bool,
+}
+
+/// Reads the resource at the cursor. If there is none, the cursor stays.
+pub fn read(lines: &mut Lines<'_>, surroundings: Surroundings) -> Option<Change> {
+    let (action, text) = split_symbol(lines.peek()?);
+    if matches!(action, Action::NoOp | Action::Forget) {
+        return None;
+    }
+    let (address, flags) = address(text)?;
+    let mut ahead = lines.clone();
+    ahead.advance();
+    let mut attributes = Vec::new();
+    while let Some(found) = ahead.skip_blank().and_then(attribute) {
+        attributes.push(found);
+        ahead.advance();
+    }
+    if attributes.is_empty() && flags.is_empty() && surroundings == Surroundings::Unknown {
+        return None;
+    }
+    *lines = ahead;
+
+    let mut change = Change::new(address, action.clone(), stream::without_values(&action));
+    if flags.contains("(deposed") {
+        change.rare_mut().deposed = Some("deposed".into());
+    }
+    if action.is_replace() {
+        let is_tainted = flags.contains("(tainted)");
+        change.reason = Some(if is_tainted { Reason::Tainted } else { Reason::CannotUpdate });
+        // `id` is marked in every replacement, and is never its cause.
+        let forcing = attributes.iter().filter(|found| found.forces && found.key != "id");
+        let mut paths: Vec<_> = forcing.map(|found| path(found.key)).collect();
+        paths.sort();
+        paths.dedup_by(|later, earlier| later.0.starts_with(&earlier.0));
+        change.replace_paths = paths;
+    }
+    if !attributes.is_empty() {
+        change.values = Box::new(sides(&action, attributes));
+    }
+    Some(change)
+}
+
+/// The address and the flags after it. Before 0.10 an index is written `.0`.
+fn address(text: &str) -> Option<(Address, &str)> {
+    let (name, flags) = text.split_once(' ').unwrap_or((text, ""));
+    let indexed = || {
+        let (resource, index) = name.rsplit_once('.')?;
+        Some(Address::parse(resource)?.with_key(&Key::Index(index.parse().ok()?)))
+    };
+    let known = ["(new resource required)", "(tainted)", "(deposed"];
+    let are_flags = flags.is_empty() || known.iter().any(|flag| flags.starts_with(flag));
+    Some((Address::parse(name).or_else(indexed)?, flags)).filter(|_| are_flags)
+}
+
+fn attribute(line: &str) -> Option<Attribute<'_>> {
+    let line = line.trim_start();
+    let (key, rest) = line.split_once(": ")?;
+    let (first, rest) = value(rest.trim_start())?;
+    let (old, new, rest) = match rest.strip_prefix(" => ") {
+        Some(second) => value(second).map(|(new, rest)| (Some(first), new, rest))?,
+        None => (None, first, rest),
+    };
+    let (old, new) = match (old, new) {
+        // A secret that changes has `(attribute changed)` or `(forces new resource)` after it.
+        (Some(old), new) if old.is_sensitive() && !rest.is_empty() => {
+            (Some(Value::Omitted(Omitted::Old).sensitive()), new)
+        }
+        (old, Value::String(text))
+            if old.as_ref().and_then(Value::as_str) != Some(&text)
+                && text.contains("${")
+                && INTERPOLATION.is_match(&text) =>
+        {
+            (old, Value::Unknown)
+        }
+        other => other,
+    };
+    Some(Attribute { key, old, new, forces: rest.contains("(forces new resource)") })
+}
+
+fn value(text: &str) -> Option<(Value, &str)> {
+    let named = |name: &str| match name {
+        "<computed>" => Some(Value::Unknown),
+        "<sensitive>" => Some(Value::Omitted(Omitted::New).sensitive()),
+        _ => None,
+    };
+    if let Some((string, rest)) = unquote(text) {
+        return Some((named(&string).unwrap_or_else(|| Value::string(string)), rest));
+    }
+    let (word, rest) = text.split_at(text.find(' ').unwrap_or(text.len()));
+    Some((named(word)?, rest))
+}
+
+/// The attribute, and the key if it is a map. A position may be the hash of a set's element.
+fn path(key: &str) -> Path {
+    let (name, rest) = key.split_once('.').unwrap_or((key, ""));
+    let first = rest.split('.').next().unwrap_or_default();
+    let is_key = !matches!(first, "" | "#" | "%") && flat::position(first).is_none();
+    let path = Path::attribute(name);
+    if is_key { path.child(Step::Name(rest.into())) } else { path }
+}
+
+fn sides(action: &Action, attributes: Vec<Attribute<'_>>) -> Sides {
+    let (mut before, mut after) = (Vec::new(), Vec::new());
+    for Attribute { key, old, new, .. } in attributes {
+        let old =
+            old.unwrap_or_else(|| if new == Value::Unknown { Value::Null } else { new.clone() });
+        // An absent value is printed as "", and the size of an absent list inside a block as "0".
+        let is_size = key.ends_with(['#', '%']) && key.matches('.').count() > 1;
+        let exists =
+            |value: &Value| !(value.is_blank() || (is_size && value.as_str() == Some("0")));
+        before.extend(exists(&old).then_some((key, old)));
+        after.extend(exists(&new).then_some((key, new)));
+    }
+    let is_new = matches!(action, Action::Create | Action::Read);
+    Sides {
+        before: if is_new { Value::Null } else { flat::expand(before) },
+        after: if *action == Action::Delete { Value::Null } else { flat::expand(after) },
+    }
+}

@@ -1,0 +1,164 @@
+//! Taking off what terminals, CI systems, Terragrunt and forums put around Terraform's lines.
+//!
+//! ```text
+//! 2025-01-02T03:04:05.678Z 03:04:05.678 STDOUT [db] terraform:   + id = 1
+//! ```
+//!
+//! becomes `  + id = 1` in the unit `db`. Indentation is kept, since heredocs depend on it.
+
+use std::borrow::Cow;
+
+use bytes::Bytes;
+use rustc_hash::FxHashMap;
+
+use super::pattern::Pattern;
+
+#[derive(Default)]
+pub struct Log {
+    /// In the order of their first lines. Units that ran at the same time are taken apart.
+    pub units: Vec<Unit>,
+    pub had_invalid_bytes: bool,
+    pub terragrunt_failed: bool,
+}
+
+pub struct Unit {
+    pub name: Option<String>,
+    pub text: Bytes,
+    /// Where in `text` it starts.
+    pub start: usize,
+}
+
+static ESCAPE: Pattern =
+    Pattern::new(r"\x1b(?:\[[0-9;?]*[ -/]*[@-~]|[\]_][^\x07\x1b\n]*(?:\x07|\x1b\\)|\([AB0])");
+/// A colour code whose escape byte was lost or spelled out.
+static BARE_COLOUR: Pattern = Pattern::new(r"(?:\^\[|ESC|[␛←\u{fffd}])?\[[0-9;]{1,8}m");
+static HAS_BARE_COLOUR: Pattern = Pattern::new(r"\[0m.{0,3}\[[01]m|\[1m  # |\[3[123]m[-+~│]");
+/// `gh run view --log` puts the job and the step first, and GitLab a stream number last.
+static TIMESTAMP: Pattern = Pattern::new(
+    r"^(?:[^\t]{1,200}\t[^\t]{1,200}\t\u{feff}?)?\[?(?:[0-9]{4}[-/][0-9]{2}[-/][0-9]{2}[T ])?[0-9]{2}:[0-9]{2}:[0-9]{2}(?:[.,][0-9]+)?(?:Z|[+-][0-9]{2}:?[0-9]{2})?\]?:?(?: [0-9]{2}[OE][ +]| |\t|$)",
+);
+static TERRAGRUNT: Pattern = Pattern::new(
+    r"^(STDOUT|STDERR|INFO|WARN|ERROR|DEBUG|TRACE) +(?:\[([^\]]+)\] )?([^ :]*(?:terraform|tofu|tf)[^ :]*:(?: |$))?",
+);
+/// Older Terragrunt writes `[unit] `, and Docker Compose `service  | `.
+static UNIT: Pattern =
+    Pattern::new(r#"^(?:\[([^\] "]+)\]|[a-z][a-z0-9_.-]*[-_][0-9]+ +\|)(?: |$)"#);
+/// Atlantis cuts long output anywhere, even within a line.
+static COMMENT_BREAK: Pattern = Pattern::new(
+    r"\r?\n```\s*(?:</details>\s*)?<br>\s*\*\*Warning\*\*: Output length greater than max comment size\. Continued in next comment\.(?:.*\n){1,12}?Continued [a-z ]*from previous comment\.\s*(?:<details>.*\s*)?```diff\r?\n",
+);
+
+/// The frame of a diagnostic, after Windows read it in code page 437 or 1252.
+const MISREAD: [(&str, &str); 11] = [
+    ("Γò╖", "╷"),
+    ("Γöé", "│"),
+    ("Γò╡", "╵"),
+    ("Γö£", "├"),
+    ("ΓöÇ", "─"),
+    ("â•·", "╷"),
+    ("â”‚", "│"),
+    ("â•µ", "╵"),
+    ("â”œ", "├"),
+    ("â”€", "─"),
+    ("\u{feff}", ""),
+];
+
+/// Unwraps what follows `start`. A log with nothing to take off is not copied.
+pub fn unwrap(bytes: &Bytes, start: usize) -> Log {
+    let mut text = match simdutf8::basic::from_utf8(&bytes[start..]) {
+        Ok(text) => Cow::Borrowed(text),
+        Err(_) => String::from_utf8_lossy(&bytes[start..]),
+    };
+    let mut log = Log { had_invalid_bytes: matches!(text, Cow::Owned(_)), ..Log::default() };
+    clean(&mut text);
+
+    let mut lines: Vec<(Option<&str>, Vec<&str>)> = Vec::new();
+    let mut positions = FxHashMap::default();
+    let mut changed = matches!(text, Cow::Owned(_));
+    for whole in text.lines() {
+        let line = strip_prefixes(whole, &mut log);
+        changed |= line.is_none_or(|(_, rest)| rest.len() != whole.len());
+        let Some((unit, rest)) = line else { continue };
+        let at = *positions.entry(unit).or_insert_with(|| {
+            lines.push((unit, Vec::new()));
+            lines.len() - 1
+        });
+        lines[at].1.push(rest);
+    }
+    log.units = if changed {
+        let unit = |(name, lines): (Option<&str>, Vec<&str>)| Unit {
+            name: name.map(str::to_owned),
+            text: lines.join("\n").into(),
+            start: 0,
+        };
+        lines.into_iter().map(unit).collect()
+    } else {
+        vec![Unit { name: None, text: bytes.clone(), start }]
+    };
+    log
+}
+
+fn clean(text: &mut Cow<'_, str>) {
+    fn erase(text: &mut Cow<'_, str>, pattern: &Pattern) {
+        if let Cow::Owned(shorter) = pattern.replace_all(text, "") {
+            *text = shorter.into();
+        }
+    }
+    if text.contains('\r') && !text.trim_end().contains('\n') {
+        *text = text.replace('\r', "\n").into();
+    }
+    if text.contains('\x1b') {
+        erase(text, &ESCAPE);
+    } else if text.contains("[0m")
+        && !text.contains("\"format_version\"")
+        && HAS_BARE_COLOUR.is_match(text)
+    {
+        erase(text, &BARE_COLOUR);
+    }
+    if text.contains("Continued in next comment") {
+        erase(text, &COMMENT_BREAK);
+    }
+    if text.is_ascii() {
+        return;
+    }
+    for (misread, meant) in MISREAD {
+        if text.contains(misread) {
+            *text = text.replace(misread, meant).into();
+        }
+    }
+    // A web page shows indentation as no-break spaces. One inside a value stays as it is.
+    if text.contains("\n\u{a0}") || text.contains("\n \u{a0}") || text.contains("\u{a0}=\u{a0}") {
+        *text = text.replace('\u{a0}', " ").into();
+    }
+}
+
+/// The line's unit and Terraform's own text, or `None` for a line that the wrapper wrote.
+fn strip_prefixes<'a>(mut line: &'a str, log: &mut Log) -> Option<(Option<&'a str>, &'a str)> {
+    line = line.trim_end_matches('\r');
+    while let Some(rest) = line.strip_prefix('>') {
+        line = rest.strip_prefix(' ').unwrap_or(rest);
+    }
+    let mut timed = false;
+    // One from the CI system, one from Terragrunt.
+    for _ in 0..2 {
+        let may_match = line.starts_with(|c: char| c.is_ascii_digit() || c == '[')
+            || (!line.starts_with([' ', '{']) && line.contains('\t'));
+        if may_match && let Some(rest) = TIMESTAMP.after(line) {
+            (line, timed) = (rest, true);
+        }
+    }
+    if (timed || line.starts_with("STD"))
+        && let Some(parts) = TERRAGRUNT.captures(line)
+    {
+        let from_terraform = parts[1].starts_with("STD") || parts.get(3).is_some();
+        log.terragrunt_failed |= !from_terraform && &parts[1] == "ERROR";
+        let unit = parts.get(2).map(|name| name.as_str());
+        return from_terraform.then(|| (unit, &line[parts[0].len()..]));
+    }
+    if line.starts_with(|c: char| c == '[' || c.is_ascii_lowercase())
+        && let Some(parts) = UNIT.captures(line)
+    {
+        return Some((parts.get(1).map(|name| name.as_str()), &line[parts[0].len()..]));
+    }
+    Some((None, line))
+}
