@@ -193,7 +193,7 @@ fn scopes(
     view: &View,
     sibling_scopes: &FxHashSet<u64>,
 ) -> impl Iterator<Item = Option<u64>> + use<> {
-    let shifts = view.likeness <= Likeness::Key && !sibling_scopes.is_empty();
+    let shifts = view.likeness <= Likeness::AllButDefaults && !sibling_scopes.is_empty();
     let near = shifts.then(|| siblings(address, view.likeness));
     let near = near.filter(|scope| sibling_scopes.contains(scope));
     near.map(Some).into_iter().chain((fate == Fate::Loose).then_some(None))

@@ -115,7 +115,7 @@ impl Mask {
             },
             scalar => {
                 let text = scalar.scalar_text().filter(|text| !matches!(*text, "" | "false" | "0"));
-                text.map(|text| hash(&text))
+                text.map(|text| hash(&protocol_number(text)))
             }
         }
     }
@@ -144,6 +144,17 @@ impl Mask {
             Value::String(text) | Value::Number(text) if !text.is_empty() => visit(text),
             _ => {}
         }
+    }
+}
+
+/// Providers store a network protocol by number though it was planned by name.
+fn protocol_number(text: &str) -> &str {
+    match text {
+        "icmp" => "1",
+        "tcp" => "6",
+        "udp" => "17",
+        "all" => "-1",
+        other => other,
     }
 }
 

@@ -9,6 +9,7 @@ mod classes;
 mod lineage;
 mod mask;
 mod solver;
+mod strangers;
 mod view;
 
 pub use classes::{is_position, siblings};
@@ -53,6 +54,8 @@ pub enum Fate {
 pub enum Likeness {
     Exact,
     Key,
+    /// Equal but for blocks that are not configured, which a provider may fill with defaults.
+    AllButDefaults,
     AllButLabels,
     NameTag,
     /// Only their places in a module that was renamed.
@@ -134,6 +137,7 @@ impl Pair {
             }
             (None, Likeness::Exact) if self.parents.is_empty() => "Its known arguments are equal.",
             (None, Likeness::Exact) => "Its known arguments are equal, and so are its parents.",
+            (None, Likeness::AllButDefaults) => "The arguments that it sets are equal.",
             (None, Likeness::Key) => "The arguments that identify it are equal.",
             (None, Likeness::AllButLabels) => "It differs only in tags or description.",
             (None, Likeness::NameTag) => "Its Name tag and its name in the source are equal.",

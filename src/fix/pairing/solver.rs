@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::classes::{Class, Sorted};
 use super::lineage::{Held, held};
 use super::mask::hash;
-use super::{Doubt, Existing, Fate, Likeness, Pair, Planned, spread_doubts};
+use super::{Doubt, Existing, Fate, Likeness, Pair, Planned, spread_doubts, strangers};
 use crate::model::{Address, ChangeRef, Key, module_steps};
 
 /// A round settles at least one more generation. Deeper chains are left as choices.
@@ -58,8 +58,8 @@ pub fn solve(planned: &[Planned], existing: &[Existing], sorted: Sorted) -> Vec<
     };
     for (weakest, unexplained) in [
         (Likeness::Exact, Unexplained::Wait),
-        (Likeness::Key, Unexplained::Wait),
-        (Likeness::Key, Unexplained::Overlook),
+        (Likeness::AllButDefaults, Unexplained::Wait),
+        (Likeness::AllButDefaults, Unexplained::Overlook),
         (Likeness::AllButLabels, Unexplained::Overlook),
         (Likeness::NameTag, Unexplained::Overlook),
     ] {
@@ -75,7 +75,7 @@ pub fn solve(planned: &[Planned], existing: &[Existing], sorted: Sorted) -> Vec<
             }
         }
     }
-    solver.doubt_strangers();
+    strangers::doubt(planned, existing, &sorted.traits, &mut solver.pairs);
     spread_doubts(&mut solver.pairs);
     sorted.classes.iter().for_each(|class| solver.list_candidates(class));
     solver.pairs
@@ -256,10 +256,13 @@ impl Solver<'_> {
         let hides = |fate, whole: bool| fate != Fate::Loose && !whole;
         let doubt = match likeness {
             _ if regions.is_some_and(|(wanted, present)| wanted != present) => Some(Doubt::Region),
-            Likeness::Exact
+            Likeness::Exact | Likeness::AllButDefaults
                 if hides(wanted.fate, wanted.whole) || hides(present.fate, present.whole) =>
             {
                 (!traits.named).then_some(Doubt::Hidden)
+            }
+            Likeness::AllButDefaults if !traits.described && parents.is_empty() && !same_name => {
+                Some(Doubt::Differs)
             }
             Likeness::AllButLabels if !traits.named && !same_name => Some(Doubt::Differs),
             Likeness::NameTag if !same_name => Some(Doubt::Differs),
@@ -267,7 +270,7 @@ impl Solver<'_> {
         };
         // At its own address, a replaced object lives on only if its parents' moves spare it.
         let stays = wanted.fate == Fate::Replaced && wanted.address == present.address;
-        if !stays || (likeness == Likeness::Exact && !parents.is_empty()) {
+        if !stays || (likeness != Likeness::Key && !parents.is_empty()) {
             self.heirs[existing] = Some(planned);
         }
         self.is_paired[planned] = true;
@@ -283,50 +286,13 @@ impl Solver<'_> {
         });
     }
 
-    /// One tenant leaves and another arrives: their passwords have equal arguments, but their
-    /// buckets show that they are two tenants.
-    fn doubt_strangers(&mut self) {
-        let mut wanted = vec![true; self.planned.len()];
-        let mut present = vec![true; self.existing.len()];
-        for pair in self.pairs.iter().filter(|pair| pair.doubt.is_none()) {
-            (wanted[pair.planned], present[pair.existing]) = (false, false);
-        }
-        let planned = self.planned.iter().zip(wanted);
-        let arriving = by_context(
-            planned
-                .filter(|(object, left)| *left && object.fate == Fate::Loose)
-                .map(|(object, _)| object.address),
-        );
-        let existing = self.existing.iter().zip(present);
-        let leaving = by_context(
-            existing
-                .filter(|(object, left)| *left && object.fate == Fate::Loose)
-                .map(|(object, _)| object.address),
-        );
-        let mut verdicts = FxHashMap::default();
-        for pair in self.pairs.iter_mut().filter(|pair| !pair.named && pair.parents.is_empty()) {
-            let from = contexts(self.existing[pair.existing].address);
-            let to = contexts(self.planned[pair.planned].address);
-            let differ =
-                from.into_iter().zip(to).filter_map(|(from, to)| from.zip(to)).any(|(from, to)| {
-                    from != to
-                        && *verdicts.entry((from, to)).or_insert_with(|| {
-                            leaving
-                                .get(&from)
-                                .zip(arriving.get(&to))
-                                .is_some_and(|(a, b)| !a.is_disjoint(b))
-                        })
-                });
-            if differ {
-                pair.doubt.get_or_insert(Doubt::Siblings);
-            }
-        }
-    }
-
     fn list_candidates(&mut self, class: &Class) {
         let by_parents_alone =
             class.view.likeness == Likeness::Key && !class.view.awaited.is_empty();
-        if class.among_siblings || class.view.likeness > Likeness::Key || by_parents_alone {
+        if class.among_siblings
+            || class.view.likeness > Likeness::AllButDefaults
+            || by_parents_alone
+        {
             return;
         }
         let open = self.open(class);
@@ -357,23 +323,4 @@ fn keys(address: &Address) -> Vec<Key> {
 
 fn module_name(address: &Address) -> Option<&str> {
     module_steps(address.module()).last().map(|step| step.name)
-}
-
-/// What an instance shares with the objects that come and go with it: its module and its key.
-fn contexts(address: &Address) -> [Option<u64>; 2] {
-    let module = Some(address.module()).filter(|module| !module.is_empty());
-    let key = Some(address.key_text()).filter(|key| key.starts_with("[\""));
-    [module.map(|module| hash(&module)), key.map(|key| hash(&key))]
-}
-
-fn by_context<'a>(
-    addresses: impl Iterator<Item = &'a Address>,
-) -> FxHashMap<u64, FxHashSet<&'a str>> {
-    let mut resources: FxHashMap<u64, FxHashSet<&str>> = FxHashMap::default();
-    for address in addresses {
-        for context in contexts(address).into_iter().flatten() {
-            resources.entry(context).or_default().insert(address.local_resource());
-        }
-    }
-    resources
 }

@@ -74,6 +74,13 @@ impl View {
         if planned.fate != Fate::Updated {
             views.extend(View::by_key(object, kind, is_argument, guessed));
         }
+        let is_empty = |value: &Value| matches!(value, Value::List(items) if items.is_empty());
+        let unset = object.entries().iter().filter(|(_, value)| is_empty(value));
+        let before = ignored.len();
+        ignored.extend(unset.map(|(name, _)| name.clone()));
+        if ignored.len() > before && kind.key.is_empty() && kind.arrays == Arrays::MaybeSets {
+            views.push(all_but(Likeness::AllButDefaults, ignored.clone()));
+        }
         if planned.fate == Fate::Loose {
             if LABELS.iter().any(|label| object.get(label).is_some()) {
                 ignored.extend(LABELS.map(SmolStr::new_static));

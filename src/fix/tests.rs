@@ -1,1 +1,0 @@
-//! Suggestions for small plans.

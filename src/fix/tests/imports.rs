@@ -1,0 +1,185 @@
+use super::*;
+use crate::model::{ChangeId, ChangeRef, Diagnostic, Hint, Remedy, UnitId};
+
+fn role(id: &str) -> serde_json::Value {
+    json!({"id": id, "name": "app"})
+}
+
+fn error(remedy: Remedy) -> Diagnostic {
+    let hint = Some(Hint { text: String::new(), remedy: Some(remedy) });
+    Diagnostic { hint, ..Diagnostic::error("failed", "") }
+}
+
+fn only_fix(inputs: &Inputs) -> Fix {
+    let [fix] = <[Fix; 1]>::try_from(fixes_of(inputs)).unwrap();
+    fix
+}
+
+#[test]
+fn an_import_from_arguments_joins_the_script_only_after_an_error() {
+    let mut inputs = inputs([plan([create("aws_iam_role.a", role("?"))])], []);
+    assert_eq!(only_fix(&inputs).id.as_deref(), Some("app"));
+    assert!(live_lines(&inputs, ScriptFormat::Shell).is_empty());
+
+    let address = Address::parse("aws_iam_role.a").unwrap();
+    inputs
+        .plans
+        .push(Plan { diagnostics: vec![error(Remedy::Import { address, id: None })], ..plan([]) });
+    assert_eq!(live_lines(&inputs, ScriptFormat::Shell), ["terraform import aws_iam_role.a app"]);
+}
+
+#[test]
+fn a_missing_part_is_a_placeholder_and_never_runs() {
+    let inputs = inputs([], [state([("aws_iam_role_policy.a", json!({"role": "app"}))])]);
+    let fix = only_fix(&inputs);
+    assert_eq!((fix.id.as_deref(), fix.complete), (Some("app:<name>"), false));
+    assert!(live_lines(&inputs, ScriptFormat::Shell).is_empty());
+    assert!(live_lines(&inputs, ScriptFormat::Hcl).is_empty());
+}
+
+#[test]
+fn a_type_with_no_rule_offers_its_id_as_unverified() {
+    let fix = only_fix(&inputs([], [state([("x_y.a", json!({"id": "-v"}))])]));
+    assert_eq!(fix.commands, ["terraform import -- x_y.a -v"]);
+    assert!(fix.reason.contains("unverified"));
+}
+
+#[test]
+fn a_type_that_cannot_be_imported_says_so() {
+    let fix = only_fix(&inputs([], [state([("tls_private_key.a", json!({"id": "1"}))])]));
+    assert!(fix.commands.is_empty() && fix.reason.contains("cannot be imported"));
+}
+
+#[test]
+fn a_secret_id_shows_only_when_asked_for() {
+    let inputs =
+        inputs([], [state([("random_password.a", json!({"id": "none", "result": "hunter22"}))])]);
+    assert!(!format!("{:?}", only_fix(&inputs)).contains("hunter22"));
+    let shown = with_context(&inputs, |cx| suggest(&Context { secrecy: Secrecy::Revealed, ..cx }));
+    assert_eq!(shown.all()[0].id.as_deref(), Some("hunter22"));
+}
+
+#[test]
+fn a_secret_of_the_new_root_is_masked_in_the_old_state_too() {
+    let wanted = create("aws_iam_role.b", json!({"id": "?", "name": "!hush-hush"}));
+    let old = state([("aws_iam_role.a", json!({"id": "hush-hush", "name": "hush-hush"}))]);
+    let fixes = fixes_of(&inputs([plan([wanted])], [old]));
+    assert_eq!(fixes[0].id.as_deref(), Some("<name>"));
+    assert!(!format!("{fixes:?}").contains("hush-hush"));
+}
+
+#[test]
+fn an_import_that_loses_keepers_warns() {
+    let id = |keepers| json!({"id": "q1", "prefix": "a-", "keepers": keepers});
+    let fix = |keepers| only_fix(&inputs([], [state([("random_id.a", id(keepers))])]));
+    assert_eq!(fix(json!(null)).id.as_deref(), Some("a-,q1"));
+    assert!(!fix(json!(null)).reason.contains("ignore_changes"));
+    assert!(fix(json!({"k": "v"})).reason.contains("ignore_changes = [keepers]"));
+}
+
+#[test]
+fn blocks_need_a_version_that_has_them() {
+    let hcl = |minor| {
+        let old = State {
+            version: Some(Version::new(1, minor, 0)),
+            ..state([("x_y.a", json!({"id": "${a}"}))])
+        };
+        only_fix(&inputs([], [old])).hcl
+    };
+    assert_eq!(hcl(4), None);
+    assert_eq!(hcl(5).unwrap(), "import {\n  to = x_y.a\n  id = \"$${a}\"\n}\n");
+}
+
+#[test]
+fn a_plans_own_state_is_no_source_of_imports() {
+    let disk = |id| json!({"id": id, "size": 8});
+    let kept = change(Action::NoOp, "aws_ebs_volume.a[0]", disk("vol-1"), disk("vol-1"));
+    let plan = plan([kept, create("aws_ebs_volume.a[1]", disk("?"))]);
+    assert!(
+        fixes_of(&inputs([plan], [state([("aws_ebs_volume.a[0]", disk("vol-1"))])])).is_empty()
+    );
+}
+
+#[test]
+fn a_delete_in_one_plan_and_a_create_in_another_are_a_migration() {
+    let plans = [
+        plan([delete("aws_iam_role.a", role("app"))]),
+        plan([create("aws_iam_role.b", role("?"))]),
+    ];
+    let fixes = fixes_of(&inputs(plans, []));
+    let steps: Vec<_> = fixes.iter().map(|fix| (fix.unit, fix.commands[0].as_str())).collect();
+    assert_eq!(
+        steps,
+        [
+            (Some(UnitId(1)), "terraform import aws_iam_role.b app"),
+            (Some(UnitId(0)), "terraform state rm aws_iam_role.a")
+        ]
+    );
+}
+
+#[test]
+fn nameless_objects_do_not_migrate_between_plans_unasked() {
+    let disk = |id| json!({"id": id, "size": 8});
+    let plans = [
+        plan([delete("aws_ebs_volume.a", disk("vol-1"))]),
+        plan([create("aws_ebs_volume.a", disk("?"))]),
+    ];
+    let fixes = fixes_of(&inputs(plans, []));
+    assert!(fixes.iter().any(|fix| fix.kind == FixKind::Import));
+    assert!(fixes.iter().all(|fix| !fix.complete || fix.opt_in));
+}
+
+#[test]
+fn a_removed_block_never_destroys_and_never_takes_too_much() {
+    let removed = |tool, minor, others: &[&'static str]| {
+        let others = others.iter().map(|&address| (address, json!({"id": "x", "name": "x"})));
+        let old = state([("aws_iam_role.a[0]", role("app"))].into_iter().chain(others));
+        let old = State { tool, version: Some(Version::new(1, minor, 0)), ..old };
+        fixes_of(&inputs([plan([create("aws_iam_role.b", role("?"))])], [old])).remove(1).hcl
+    };
+    let block = removed(Tool::Terraform, 9, &[]).unwrap();
+    assert!(block.contains("from = aws_iam_role.a\n") && block.contains("destroy = false"));
+    assert!(!removed(Tool::Tofu, 9, &[]).unwrap().contains("lifecycle"));
+    assert!(removed(Tool::Tofu, 10, &[]).unwrap().contains("destroy = false"));
+    assert_eq!(removed(Tool::Terraform, 6, &[]), None);
+    assert_eq!(removed(Tool::Terraform, 9, &["aws_iam_role.a[1]"]), None);
+}
+
+#[test]
+fn unlocking_and_forgetting_orphans_need_to_be_chosen() {
+    let orphan = Remedy::Forget(Address::parse("x_y.a").unwrap());
+    let remedies =
+        [orphan, Remedy::Unlock { lock_id: "1a".into() }, Remedy::Target(vec!["x_y.b".into()])];
+    let inputs = inputs([Plan { diagnostics: remedies.map(error).into(), ..plan([]) }], []);
+    let commands: Vec<_> = fixes_of(&inputs).into_iter().flat_map(|fix| fix.commands).collect();
+    assert_eq!(commands[..2], ["terraform state rm x_y.a", "terraform force-unlock 1a"]);
+    assert_eq!(live_lines(&inputs, ScriptFormat::Shell), ["terraform apply '-target=x_y.b'"]);
+}
+
+#[test]
+fn what_cmd_cannot_quote_is_left_to_the_block() {
+    let inputs = inputs([], [state([("x_y.a", json!({"id": "100%"}))])]);
+    let fixes = with_context(&inputs, |cx| suggest(&Context { shell: Shell::Cmd, ..cx }));
+    let fix = &fixes.all()[0];
+    assert!(fix.commands.is_empty() && fix.hcl.is_some() && fix.reason.contains("use the block"));
+}
+
+#[test]
+fn snippets_fit_what_the_instance_is() {
+    let labels = |change| {
+        let subject = Subject::Change(ChangeRef { unit: UnitId(0), change: ChangeId(0) });
+        let list = with_context(&inputs([plan([change])], []), |cx| snippets(&cx, subject));
+        list.iter().map(|snippet| snippet.label).collect::<Vec<_>>().join(", ")
+    };
+    assert_eq!(
+        labels(create("aws_iam_role.a", role("?"))),
+        "address, import command, import block, -target"
+    );
+    let mut existing = delete("aws_iam_role.a", role("app"));
+    existing.rare_mut().deposed = Some("00000001".into());
+    assert_eq!(labels(existing), "address");
+    assert!(
+        labels(delete("aws_iam_role.a", role("app")))
+            .ends_with("state rm, state show, -target, -replace")
+    );
+}
