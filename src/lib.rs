@@ -7,4 +7,5 @@ mod input;
 mod model;
 mod present;
 mod report;
+mod source;
 mod tool;

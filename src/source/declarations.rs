@@ -1,0 +1,215 @@
+//! What one module declares.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use smol_str::{SmolStr, format_smolstr};
+
+use super::{Block, Body, Expr, Kind, Span, Type};
+use crate::model::Value;
+
+#[derive(Clone, Debug, Default)]
+pub struct Declarations {
+    /// By [`crate::model::Address::local_resource`].
+    pub resources: BTreeMap<SmolStr, Arc<Resource>>,
+    pub calls: BTreeMap<SmolStr, Arc<Call>>,
+    pub variables: BTreeMap<SmolStr, Arc<Variable>>,
+    pub locals: BTreeMap<SmolStr, Arc<Expr>>,
+    pub outputs: BTreeMap<SmolStr, Arc<Output>>,
+}
+
+#[derive(Debug)]
+pub struct Resource {
+    /// The arguments for the provider, without Terraform's own.
+    pub body: Body,
+    pub repetition: Repetition,
+    pub depends_on: Vec<Expr>,
+    pub replace_triggered_by: Vec<Expr>,
+    pub create_before_destroy: bool,
+    pub prevent_destroy: bool,
+    /// Whether it has a precondition or a postcondition.
+    pub has_conditions: bool,
+    /// Its `lifecycle` block, if it has one.
+    pub lifecycle: Option<Span>,
+    /// Its `ignore_changes` argument, if it has one.
+    pub ignore_changes: Option<Span>,
+    /// [`Span::NOWHERE`] for a block that is known only from the plan.
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Call {
+    pub source: Option<SmolStr>,
+    pub arguments: Body,
+    pub repetition: Repetition,
+    pub depends_on: Vec<Expr>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Repetition {
+    Single,
+    Count(Expr),
+    ForEach(Expr),
+}
+
+#[derive(Debug)]
+pub struct Variable {
+    pub default: Option<Expr>,
+    pub constraint: Type,
+    pub nullable: bool,
+    pub sensitive: bool,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Output {
+    pub value: Expr,
+    pub depends_on: Vec<Expr>,
+}
+
+impl Declarations {
+    /// From the blocks of a module's ordinary files, and then those of its override files.
+    pub(super) fn new(
+        ordinary: Vec<(SmolStr, Block)>,
+        overrides: Vec<(SmolStr, Block)>,
+    ) -> Declarations {
+        let mut declarations = Declarations::default();
+        let mut named = BTreeMap::new();
+        for (kind, mut block) in ordinary.into_iter().chain(overrides) {
+            match kind.as_str() {
+                "locals" => declarations
+                    .locals
+                    .extend(block.body.0.into_iter().map(|(name, expr)| (name, Arc::new(expr)))),
+                "check" => {
+                    let nested = block.body.take("data");
+                    for data in nested.iter().flat_map(Expr::blocks) {
+                        named.insert(("data".into(), data.labels.clone()), data.clone());
+                    }
+                }
+                _ => match named.get_mut(&(kind.clone(), block.labels.clone())) {
+                    Some(Block { body, .. }) => override_body(body, block.body),
+                    None => _ = named.insert((kind, block.labels.clone()), block),
+                },
+            }
+        }
+        for ((kind, labels), Block { mut body, span, .. }) in named {
+            match (kind.as_str(), &labels[..]) {
+                ("resource" | "data" | "ephemeral", [resource_type, name]) => {
+                    let mode = if kind == "resource" {
+                        SmolStr::default()
+                    } else {
+                        format_smolstr!("{kind}.")
+                    };
+                    declarations.resources.insert(
+                        format_smolstr!("{mode}{resource_type}.{name}"),
+                        Arc::new(Resource::new(body, span)),
+                    );
+                }
+                ("module", [name]) => {
+                    _ = declarations.calls.insert(name.clone(), Arc::new(Call::new(body, span)))
+                }
+                ("variable", [name]) => {
+                    let variable = Variable {
+                        constraint: body.get("type").map(Type::of).unwrap_or_default(),
+                        nullable: flag(&body, "nullable") != Some(false),
+                        sensitive: flag(&body, "sensitive") == Some(true),
+                        default: body.take("default"),
+                        span,
+                    };
+                    declarations.variables.insert(name.clone(), Arc::new(variable));
+                }
+                ("output", [name]) => {
+                    let output = body
+                        .take("value")
+                        .map(|value| Output { value, depends_on: list(&body, "depends_on") });
+                    declarations
+                        .outputs
+                        .extend(output.map(|output| (name.clone(), Arc::new(output))));
+                }
+                _ => {}
+            }
+        }
+        declarations
+    }
+}
+
+/// An argument or block type replaces its namesake, but `lifecycle` merges argument by argument.
+fn override_body(body: &mut Body, overriding: Body) {
+    for (name, mut expr) in overriding.0 {
+        if let Some(old) = body.take(&name).filter(|_| name == "lifecycle")
+            && let (Some(old), Kind::Blocks(blocks)) = (old.blocks().first(), &mut expr.kind)
+            && let Some(new) = blocks.first_mut()
+        {
+            let arguments = std::mem::replace(&mut new.body, old.body.clone());
+            override_body(&mut new.body, arguments);
+        }
+        body.0.push((name, expr));
+    }
+}
+
+impl Resource {
+    pub(super) fn new(mut body: Body, span: Span) -> Resource {
+        let lifecycle = body.take("lifecycle");
+        let (lifecycle, none) =
+            (lifecycle.as_ref().and_then(|expr| expr.blocks().first()), Body::default());
+        let rules = lifecycle.map_or(&none, |block| &block.body);
+        let (repetition, depends_on) = (Repetition::take(&mut body), list(&body, "depends_on"));
+        body.0.retain(|(name, _)| {
+            !["depends_on", "provider", "provisioner", "connection"].contains(&name.as_str())
+        });
+        Resource {
+            body,
+            repetition,
+            depends_on,
+            replace_triggered_by: list(rules, "replace_triggered_by"),
+            create_before_destroy: flag(rules, "create_before_destroy") == Some(true),
+            prevent_destroy: flag(rules, "prevent_destroy") == Some(true),
+            has_conditions: rules.get("precondition").or(rules.get("postcondition")).is_some(),
+            lifecycle: lifecycle.map(|block| block.span),
+            ignore_changes: rules.get("ignore_changes").map(|expr| expr.span),
+            span,
+        }
+    }
+
+    /// Whether it was read from HCL. The plan's own record lacks `dynamic` blocks and `lifecycle`.
+    pub fn is_from_hcl(&self) -> bool {
+        self.span != Span::NOWHERE
+    }
+}
+
+impl Call {
+    pub(super) fn new(mut body: Body, span: Span) -> Call {
+        let source =
+            body.get("source").and_then(|source| Some(source.as_literal()?.as_str()?.into()));
+        let (repetition, depends_on) = (Repetition::take(&mut body), list(&body, "depends_on"));
+        body.0.retain(|(name, _)| {
+            !["depends_on", "providers", "source", "version"].contains(&name.as_str())
+        });
+        Call { source, arguments: body, repetition, depends_on, span }
+    }
+}
+
+impl Repetition {
+    fn take(body: &mut Body) -> Repetition {
+        let count = body.take("count").map(Repetition::Count);
+        count
+            .or_else(|| body.take("for_each").map(Repetition::ForEach))
+            .unwrap_or(Repetition::Single)
+    }
+
+    pub fn expression(&self) -> Option<&Expr> {
+        match self {
+            Repetition::Single => None,
+            Repetition::Count(expr) | Repetition::ForEach(expr) => Some(expr),
+        }
+    }
+}
+
+fn flag(body: &Body, name: &str) -> Option<bool> {
+    body.get(name)?.as_literal().and_then(Value::scalar_text).map(|text| text == "true")
+}
+
+fn list(body: &Body, name: &str) -> Vec<Expr> {
+    body.get(name).map(|expr| expr.elements().to_vec()).unwrap_or_default()
+}

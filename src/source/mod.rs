@@ -1,0 +1,121 @@
+//! The configuration as an index of expressions and their places.
+//!
+//! It is read from HCL where that is at hand and matches the plan. Every other block comes from
+//! the plan's own `configuration`, in the same form but with only a bag of references for each
+//! expression. So the tracer needs one code path for both.
+
+mod declarations;
+mod expr;
+mod files;
+mod from_plan;
+mod json_syntax;
+mod load;
+mod native_syntax;
+mod reconcile;
+mod types;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use declarations::{Call, Declarations, Repetition, Resource};
+pub use expr::{Access, Block, Body, Expr, ForLoop, Kind, Operator, Root, Span};
+pub use load::{Lookup, SourceError, load};
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+pub use types::Type;
+
+use crate::model::{Address, Diagnostic, Place, module_steps};
+
+#[derive(Debug, Default)]
+pub struct Source {
+    /// One for each module call, the root module first. Empty when nothing is known.
+    pub modules: Vec<Module>,
+    pub files: Vec<File>,
+    /// The root module's folder, when the source was found on disk.
+    pub dir: Option<PathBuf>,
+    pub provenance: Provenance,
+    /// What could not be read, or did not match the plan.
+    pub problems: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Provenance {
+    /// No HCL: only the plan's own references, if it has any.
+    #[default]
+    Plan,
+    /// A folder, which may have been edited since the plan was made.
+    Folder,
+    /// The very source that was planned, from a binary plan.
+    Snapshot,
+}
+
+/// An index into [`Source::modules`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ModuleId(pub u32);
+
+#[derive(Debug, Default)]
+pub struct Module {
+    /// The calls that lead here, such as `module.a.module.b`; empty for the root module.
+    pub path: String,
+    /// Its folder relative to the root module, which is `path.module`.
+    pub dir: Option<SmolStr>,
+    /// The calling module, and the name of the call.
+    pub parent: Option<(ModuleId, SmolStr)>,
+    pub children: FxHashMap<SmolStr, ModuleId>,
+    /// Shared by all calls of one folder.
+    pub declarations: Arc<Declarations>,
+}
+
+#[derive(Debug)]
+pub struct File {
+    pub name: Arc<str>,
+    text: String,
+    line_starts: Vec<u32>,
+}
+
+impl File {
+    fn new(name: &str, text: String) -> File {
+        let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32 + 1);
+        File { name: name.into(), line_starts: std::iter::once(0).chain(breaks).collect(), text }
+    }
+}
+
+impl ModuleId {
+    pub const ROOT: ModuleId = ModuleId(0);
+}
+
+impl Source {
+    pub fn module(&self, id: ModuleId) -> &Module {
+        &self.modules[id.0 as usize]
+    }
+
+    /// The module of a module instance, such as `module.a["x"]`.
+    pub fn find_module(&self, instance: &str) -> Option<ModuleId> {
+        self.modules.first()?;
+        module_steps(instance)
+            .try_fold(ModuleId::ROOT, |id, step| self.module(id).children.get(step.name).copied())
+    }
+
+    /// The block that declares an instance.
+    pub fn resource(&self, address: &Address) -> Option<&Resource> {
+        let module = self.module(self.find_module(address.module())?);
+        module.declarations.resources.get(address.local_resource()).map(|resource| &**resource)
+    }
+
+    /// The call that a module was made by.
+    pub fn call_of(&self, id: ModuleId) -> Option<(ModuleId, &Call)> {
+        let (parent, name) = self.module(id).parent.as_ref()?;
+        Some((*parent, self.module(*parent).declarations.calls.get(name)?))
+    }
+
+    pub fn place(&self, span: Span) -> Option<Place> {
+        let file = self.files.get(span.file as usize)?;
+        let line = file.line_starts.partition_point(|start| *start <= span.start);
+        Some(Place { file: Arc::clone(&file.name), line: line as u32 })
+    }
+
+    /// The source as written. It may hold secret literals.
+    pub fn text(&self, span: Span) -> Option<&str> {
+        self.files.get(span.file as usize)?.text.get(span.start as usize..span.end as usize)
+    }
+}
