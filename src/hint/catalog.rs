@@ -1,0 +1,182 @@
+//! The hints of `assets/hints.toml`: which message each fits, and its sentences.
+
+use std::collections::BTreeMap;
+use std::sync::{LazyLock, OnceLock};
+
+use regex::Regex;
+use serde::Deserialize;
+
+use crate::model::Diagnostic;
+
+/// What can stand for a `{name}` in a sentence.
+pub type Facts = BTreeMap<String, String>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Catalog {
+    hint: Vec<Rule>,
+    import_id: Vec<IdRule>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rule {
+    when: Vec<String>,
+    #[serde(default)]
+    unless: Vec<String>,
+    #[serde(default)]
+    capture: Vec<Capture>,
+    #[serde(default)]
+    needs: Vec<String>,
+    pub analysis: Option<Analysis>,
+    text: Vec<String>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Analysis {
+    AlreadyExists,
+    Cycle,
+    Lock,
+    Orphan,
+    PreventDestroy,
+    RewrittenFile,
+    UnknownRepetition,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct IdRule {
+    types: Vec<String>,
+    capture: Capture,
+}
+
+/// A pattern that is compiled only when its hint fits.
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Capture {
+    source: String,
+    #[serde(skip)]
+    compiled: OnceLock<Option<Regex>>,
+}
+
+/// A diagnostic on one line, since Terraform wraps it to the width of the terminal.
+pub struct Message {
+    whole: String,
+    /// In lower case and without the quoted source, which could say anything.
+    prose: String,
+}
+
+impl Message {
+    pub fn of(diagnostic: &Diagnostic) -> Message {
+        let lines =
+            || std::iter::once(diagnostic.summary.as_str()).chain(diagnostic.detail.lines());
+        let unwrapped = |lines: &mut dyn Iterator<Item = &str>| {
+            lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
+        };
+        let is_quoted = |line: &str| {
+            let line = line.trim_start();
+            excerpt(line).is_some()
+                || line.starts_with(['│', '|'])
+                || (line.starts_with("on ") && line.ends_with(':'))
+        };
+        Message {
+            whole: unwrapped(&mut lines()),
+            prose: unwrapped(&mut lines().filter(|line| !is_quoted(line))).to_lowercase(),
+        }
+    }
+
+    /// The `TYPE.NAME` of `in resource "TYPE" "NAME":`.
+    pub fn block(&self) -> Option<String> {
+        let (_, rest) = self.whole.split_once(", in resource \"")?;
+        let (resource_type, rest) = rest.split_once("\" \"")?;
+        Some(format!("{resource_type}.{}", rest.split_once('"')?.0))
+    }
+}
+
+/// The code of a quoted source line, such as `  4:   count = 1`.
+pub fn excerpt(line: &str) -> Option<&str> {
+    let (number, code) = line.trim_start().split_once(": ")?;
+    number.parse::<u32>().ok().map(|_| code)
+}
+
+impl Catalog {
+    pub fn bundled() -> Option<&'static Catalog> {
+        static BUNDLED: LazyLock<Option<Catalog>> =
+            LazyLock::new(|| toml::from_str(include_str!("../../assets/hints.toml")).ok());
+        BUNDLED.as_ref()
+    }
+
+    /// The first hint that fits, and what its patterns found.
+    pub fn find(&self, message: &Message) -> Option<(&Rule, Facts)> {
+        let says = |phrases: &[String]| phrases.iter().any(|phrase| message.prose.contains(phrase));
+        self.hint.iter().filter(|rule| says(&rule.when) && !says(&rule.unless)).find_map(|rule| {
+            let facts: Facts =
+                rule.capture.iter().flat_map(|capture| capture.facts(message)).collect();
+            rule.needs.iter().all(|name| facts.contains_key(name)).then_some((rule, facts))
+        })
+    }
+
+    pub fn import_id(&self, resource_type: &str, message: &Message) -> Option<String> {
+        let ended = format!("{resource_type}$");
+        let rule = self
+            .import_id
+            .iter()
+            .find(|rule| rule.types.iter().any(|start| ended.starts_with(start)))?;
+        rule.capture.facts(message).remove("id")
+    }
+}
+
+impl Rule {
+    /// The sentences for which every fact is known.
+    pub fn text(&self, facts: &Facts) -> String {
+        self.text.iter().filter_map(|sentence| fill(sentence, facts)).collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// A brace that does not enclose a name is just a brace.
+fn fill(sentence: &str, facts: &Facts) -> Option<String> {
+    let mut parts = sentence.split('{');
+    let mut filled = parts.next()?.to_owned();
+    for part in parts {
+        let is_name =
+            |name: &str| name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
+        match part.split_once('}').filter(|(name, _)| is_name(name)) {
+            Some((name, rest)) => filled.extend([facts.get(name)?, rest]),
+            None => filled.extend(["{", part]),
+        }
+    }
+    Some(filled)
+}
+
+impl Capture {
+    fn facts(&self, message: &Message) -> Facts {
+        let regex = self.compiled.get_or_init(|| Regex::new(&self.source).ok()).as_ref();
+        let Some((regex, found)) =
+            regex.and_then(|regex| Some((regex, regex.captures(&message.whole)?)))
+        else {
+            return Facts::new();
+        };
+        let names = regex.capture_names().flatten();
+        names
+            .filter_map(|name| Some((name.to_owned(), found.name(name)?.as_str().to_owned())))
+            .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_bundled_hints_are_well_formed() {
+        let catalog: Catalog = toml::from_str(include_str!("../../assets/hints.toml")).unwrap();
+        let captures = catalog.hint.iter().flat_map(|rule| &rule.capture);
+        for capture in captures.chain(catalog.import_id.iter().map(|rule| &rule.capture)) {
+            Regex::new(&capture.source).unwrap();
+        }
+        for phrase in catalog.hint.iter().flat_map(|rule| rule.when.iter().chain(&rule.unless)) {
+            assert_eq!(*phrase, phrase.to_lowercase());
+        }
+    }
+}

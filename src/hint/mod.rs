@@ -1,0 +1,176 @@
+//! What a diagnostic means and what mends it, and the warnings that whyplan adds of its own.
+//!
+//! The wording and the patterns are data, in `assets/hints.toml`. A diagnostic that no hint fits is
+//! left as it is.
+
+mod catalog;
+mod collision;
+mod rewritten_file;
+mod targets;
+#[cfg(test)]
+mod tests;
+
+use std::cell::OnceCell;
+
+use catalog::{Analysis, Catalog, Facts, Message};
+use collision::Collisions;
+use rewritten_file::Clash;
+use rustc_hash::FxHashMap;
+
+use crate::model::{Action, Address, Diagnostic, Hint, Plan, Remedy, ReplaceOrder, Severity};
+use crate::source::Source;
+
+/// Fills in the hints, addresses and places of a plan's diagnostics, and adds warnings.
+pub fn explain(plan: &mut Plan, source: Option<&Source>) {
+    let warnings = source.map(|source| rewritten_file::warnings(plan, source)).unwrap_or_default();
+    let mut diagnostics = std::mem::take(&mut plan.diagnostics);
+    let explainer = Explainer {
+        plan,
+        source,
+        by_block: OnceCell::new(),
+        collisions: OnceCell::new(),
+        clashes: OnceCell::new(),
+    };
+    for diagnostic in diagnostics.iter_mut().filter(|diagnostic| diagnostic.hint.is_none()) {
+        explainer.explain(diagnostic);
+    }
+    diagnostics.extend(warnings);
+    plan.diagnostics = diagnostics;
+}
+
+struct Explainer<'a> {
+    plan: &'a Plan,
+    source: Option<&'a Source>,
+    /// The plan's instances by `TYPE.NAME`.
+    by_block: OnceCell<FxHashMap<&'a str, Vec<&'a Address>>>,
+    collisions: OnceCell<Collisions>,
+    clashes: OnceCell<Vec<Clash>>,
+}
+
+impl Explainer<'_> {
+    fn explain(&self, diagnostic: &mut Diagnostic) {
+        let message = Message::of(diagnostic);
+        let is_error = diagnostic.severity == Severity::Error;
+        let found = is_error.then(|| Catalog::bundled()?.find(&message)).flatten();
+        let named =
+            found.as_ref().and_then(|(_, facts)| Address::parse_prefix(facts.get("address")?));
+        diagnostic.address =
+            diagnostic.address.take().or(named).or_else(|| self.only_instance(&message));
+        if diagnostic.place.is_none()
+            && let Some((source, address)) = self.source.zip(diagnostic.address.as_ref())
+        {
+            diagnostic.place = source.resource(address).and_then(|block| source.place(block.span));
+        }
+        let Some((rule, mut facts)) = found else { return };
+        if let Some(address) = &diagnostic.address {
+            facts.insert("address".to_owned(), address.to_string());
+        }
+        let remedy =
+            rule.analysis.and_then(|kind| self.analyse(kind, diagnostic, &message, &mut facts));
+        let text = rule.text(&facts);
+        diagnostic.hint = (!text.is_empty()).then_some(Hint { text, remedy });
+    }
+
+    /// Before 0.15 an error names only its block, which tells the instance if there is just one.
+    fn only_instance(&self, message: &Message) -> Option<Address> {
+        match self.instances(&message.block()?) {
+            [only] => Some((*only).clone()),
+            _ => None,
+        }
+    }
+
+    fn instances(&self, local_resource: &str) -> &[&Address] {
+        let by_block = self.by_block.get_or_init(|| {
+            let mut by_block: FxHashMap<_, Vec<_>> = FxHashMap::default();
+            for change in self.plan.changes.iter().filter(|change| change.is_change()) {
+                by_block.entry(change.address.local_resource()).or_default().push(&change.address);
+            }
+            by_block
+        });
+        by_block.get(local_resource).map_or(&[], Vec::as_slice)
+    }
+
+    /// Adds the facts that take more than a pattern to find.
+    fn analyse(
+        &self,
+        analysis: Analysis,
+        diagnostic: &Diagnostic,
+        message: &Message,
+        facts: &mut Facts,
+    ) -> Option<Remedy> {
+        let known = facts.clone();
+        let mut tell =
+            |name: &str, text: &dyn ToString| facts.insert(name.to_owned(), text.to_string());
+        let address = diagnostic.address.as_ref();
+        let change =
+            address.and_then(|address| self.plan.find(address)).map(|id| self.plan.change(id));
+        match analysis {
+            Analysis::Lock => Some(Remedy::Unlock { lock_id: known.get("lock_id")?.clone() }),
+            Analysis::Orphan => address.cloned().map(Remedy::Forget),
+            Analysis::PreventDestroy => {
+                let change = change.filter(|change| change.action.is_replace())?;
+                tell("replaced", &"that");
+                let mut names: Vec<_> =
+                    change.replace_paths.iter().filter_map(|path| path.first_name()).collect();
+                names.dedup();
+                if !names.is_empty() {
+                    tell("forced", &format!("`{}`", names.join("`, `")));
+                }
+                None
+            }
+            Analysis::Cycle => {
+                let mut members = known.get("members")?.split(", ");
+                tell("destroy_step", &members.find(|member| member.contains("(destroy"))?);
+                None
+            }
+            Analysis::UnknownRepetition => {
+                let targets =
+                    targets::find(diagnostic, self.source, &|block| self.instances(block));
+                targets.first()?;
+                tell("targets", &targets.join(" and "));
+                Some(Remedy::Target(targets))
+            }
+            Analysis::RewrittenFile => {
+                let clashes = self.clashes.get_or_init(|| {
+                    self.source
+                        .map(|source| rewritten_file::clashes(self.plan, source))
+                        .unwrap_or_default()
+                });
+                match clashes.iter().find(|clash| clash.explains(diagnostic)) {
+                    Some(clash) => {
+                        tell("reader", &clash.place);
+                        tell("writer", &clash.writer);
+                        tell("writer_name", &clash.writer.local())
+                    }
+                    None => tell(
+                        "unproven",
+                        known.get("function").filter(|name| name.contains("file"))?,
+                    ),
+                };
+                None
+            }
+            Analysis::AlreadyExists => {
+                let Some(address) = address else {
+                    tell("importable", &message.block()?);
+                    return None;
+                };
+                let collisions = self.collisions.get_or_init(|| Collisions::of(self.plan));
+                let other = change.and_then(|change| collisions.rival(self.plan, change));
+                match (change.map(|change| &change.action), other) {
+                    (_, Some(other)) if other.action.removes() => tell("leaving", &other.address),
+                    (_, Some(other)) => tell("twin", &other.address),
+                    (Some(Action::Replace(ReplaceOrder::CreateThenDelete)), _) => {
+                        tell("replaced", address)
+                    }
+                    (None | Some(Action::Create), _) => {
+                        tell("importable", address);
+                        let id = Catalog::bundled()?.import_id(address.resource_type(), message);
+                        return Some(Remedy::Import { address: address.clone(), id });
+                    }
+                    _ => tell("changed", address),
+                };
+                None
+            }
+        }
+    }
+}
