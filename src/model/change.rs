@@ -200,6 +200,22 @@ impl Change {
         }
     }
 
+    /// How much a reviewer should worry; higher is worse.
+    pub fn danger(&self) -> u8 {
+        match self.action {
+            _ if self.destroys() => {
+                7 + 2 * u8::from(super::is_stateful(self.address.resource_type()))
+                    + u8::from(self.action.is_replace())
+            }
+            Action::Other(_) => 6,
+            Action::Replace(_) | Action::Delete | Action::Forget => 5,
+            Action::Update => 4,
+            Action::Create => 3,
+            Action::Read => 2,
+            Action::NoOp => u8::from(self.is_change()),
+        }
+    }
+
     /// Whether applying the plan destroys a real object.
     pub fn destroys(&self) -> bool {
         self.deferred().is_none() && self.address.mode() == Mode::Managed && self.action.destroys()

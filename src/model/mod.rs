@@ -13,6 +13,7 @@ mod plan;
 mod secret_names;
 mod secrets;
 mod state;
+mod stateful;
 mod value;
 
 pub use address::{Address, Key, Mode, ModuleStep, module_steps, natural_order, quote};
@@ -26,4 +27,5 @@ pub use plan::{
 pub use secret_names::{is_secret_name, mark_by_name};
 pub use secrets::{MASK, Marks, Secrecy};
 pub use state::{State, StateInstance};
+pub use stateful::{is_stateful, matches_glob};
 pub use value::{Omitted, Value, ValueError};

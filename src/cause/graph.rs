@@ -1,0 +1,151 @@
+//! From each change, along its links, to its roots. The walk keeps its own stack, so the length
+//! of a chain does not matter, and it visits each step and each flow once.
+
+use super::flow::{Flow, Node, StepId};
+use super::id_set::IdSet;
+use super::steps::Read;
+use super::trace::Tracer;
+use super::{Evidence, LinkKind};
+use crate::model::Action;
+
+/// What lies upstream of a step or a flow.
+#[derive(Clone, Debug)]
+pub struct Reach {
+    pub roots: IdSet,
+    pub evidence: Evidence,
+    /// Nothing upstream is known to differ: it is all only unknown for now.
+    pub is_temporary: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Vertex {
+    Step(StepId),
+    Flow(Flow),
+}
+
+#[derive(Clone, Default)]
+enum Visit {
+    #[default]
+    New,
+    Open,
+    Done(Reach),
+}
+
+#[derive(Default)]
+struct Visits {
+    steps: Vec<Visit>,
+    flows: Vec<Visit>,
+}
+
+impl Visits {
+    fn get(&mut self, vertex: Vertex) -> &mut Visit {
+        let (list, at) = match vertex {
+            Vertex::Step(step) => (&mut self.steps, step.0 as usize),
+            Vertex::Flow(flow) => (&mut self.flows, flow.0 as usize),
+        };
+        if list.len() <= at {
+            list.resize(at + 1, Visit::New);
+        }
+        &mut list[at]
+    }
+}
+
+impl Reach {
+    fn new(evidence: Evidence) -> Reach {
+        Reach { roots: IdSet::default(), evidence, is_temporary: true }
+    }
+}
+
+/// Traces every change. Gives the reach of each step and of each flow that was on the way.
+pub fn explore(tracer: &mut Tracer<'_>) -> (Vec<Option<Reach>>, Vec<Option<Reach>>) {
+    let mut visits = Visits::default();
+    let mut stack = Vec::new();
+    for (id, _) in tracer.plan.entries().filter(|(_, change)| change.is_change()) {
+        stack.push((Vertex::Step(StepId(id.0)), false));
+        while let Some((vertex, returning)) = stack.pop() {
+            if returning {
+                *visits.get(vertex) = Visit::Done(reach(tracer, vertex, &mut visits));
+            } else if matches!(visits.get(vertex), Visit::New) {
+                *visits.get(vertex) = Visit::Open;
+                if let Vertex::Step(step) = vertex {
+                    tracer.eval.steps.list[step.0 as usize].finding = Some(tracer.trace(step));
+                }
+                stack.push((vertex, true));
+                upstream(tracer, vertex, &mut |next, _| stack.push((next, false)));
+            }
+        }
+    }
+    let done = |list: Vec<Visit>| {
+        list.into_iter()
+            .map(|visit| if let Visit::Done(reach) = visit { Some(reach) } else { None })
+            .collect()
+    };
+    (done(visits.steps), done(visits.flows))
+}
+
+fn upstream(tracer: &Tracer<'_>, vertex: Vertex, visit: &mut dyn FnMut(Vertex, LinkKind)) {
+    let flows = &tracer.eval.flows;
+    match vertex {
+        Vertex::Step(id) => {
+            let step = tracer.eval.steps.get(id);
+            if let Some(finding) = &step.finding {
+                finding.inputs.iter().for_each(|input| visit(Vertex::Flow(input.flow), input.kind));
+                if finding.is_computed {
+                    visit(Vertex::Step(StepId(step.change.0)), LinkKind::Value);
+                }
+            }
+        }
+        Vertex::Flow(flow) => match flows.node(flow) {
+            Node::Read(step) => visit(Vertex::Step(*step), LinkKind::Value),
+            node => {
+                let kind = if matches!(node, Node::Spread(_)) {
+                    LinkKind::Spread
+                } else {
+                    LinkKind::Value
+                };
+                flows
+                    .children(flow)
+                    .iter()
+                    .filter(|part| flows.has_reads(**part))
+                    .for_each(|part| visit(Vertex::Flow(*part), kind));
+            }
+        },
+    }
+}
+
+fn reach(tracer: &Tracer<'_>, vertex: Vertex, visits: &mut Visits) -> Reach {
+    let mut all = Reach::new(Evidence::Source);
+    upstream(tracer, vertex, &mut |next, kind| match visits.get(next) {
+        Visit::Done(reach) => {
+            all.roots = all.roots.union(&reach.roots);
+            all.evidence = all.evidence.min(reach.evidence);
+            all.is_temporary &=
+                reach.is_temporary || !matches!(kind, LinkKind::Value | LinkKind::Trigger);
+        }
+        // Terraform refuses cycles, so one of the links on this one is wrong.
+        Visit::Open | Visit::New => {
+            all = Reach {
+                evidence: all.evidence.min(Evidence::Inferred),
+                is_temporary: false,
+                roots: all.roots.clone(),
+            }
+        }
+    });
+    let Vertex::Step(id) = vertex else { return all };
+    let step = tracer.eval.steps.get(id);
+    if let Some(finding) = &step.finding {
+        all.evidence = all.evidence.min(finding.evidence);
+        if finding.own.is_some() {
+            all.roots = all.roots.union(&IdSet::of(step.change.0));
+        }
+        let is_new = tracer.plan.change(step.change).action == Action::Create;
+        all.is_temporary &= finding.own.is_none()
+            && !is_new
+            && (step.path.is_empty() || step.read == Read::Unknown);
+    }
+    // Some roots with a dead end beside them are an incomplete answer, but still an answer.
+    all.evidence =
+        if all.roots.is_empty() { Evidence::None } else { all.evidence.max(Evidence::Inferred) };
+    all.is_temporary &= !all.roots.is_empty();
+    all
+}

@@ -1,0 +1,75 @@
+//! The tree turned around: root causes first, with their consequences beneath.
+
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashMap;
+
+use super::{Causes, MOST_LISTED};
+use crate::model::{Action, ChangeId, Plan, is_stateful};
+
+/// One cause, in all the instances of one block that it shows up in.
+#[derive(Debug)]
+pub struct Group {
+    pub roots: Vec<ChangeId>,
+    /// The changes that follow from it, without its roots; the most dangerous first.
+    pub consequences: Vec<ChangeId>,
+    /// These count the roots too.
+    pub replacements: usize,
+    pub deletions: usize,
+    pub stateful_losses: usize,
+}
+
+/// The causes of a plan, those that destroy most first. A change with more than [`MOST_LISTED`]
+/// roots is listed under that many.
+pub fn groups(plan: &Plan, causes: &Causes) -> Vec<Group> {
+    let (mut groups, mut by_cause, mut by_root) =
+        (Vec::<Group>::new(), FxHashMap::default(), vec![None; plan.changes.len()]);
+    for (id, change) in plan.entries() {
+        let Some(cause) = causes.root_cause(id) else { continue };
+        let mut attributes: Vec<_> =
+            cause.attributes.iter().filter_map(|path| path.first_name()).collect();
+        attributes.dedup();
+        let at = *by_cause
+            .entry((change.address.block(), cause.kind.name(), attributes, &change.reason))
+            .or_insert_with(|| {
+                groups.push(Group {
+                    roots: Vec::new(),
+                    consequences: Vec::new(),
+                    replacements: 0,
+                    deletions: 0,
+                    stateful_losses: 0,
+                });
+                groups.len() - 1
+            });
+        groups[at].roots.push(id);
+        by_root[id.0 as usize] = Some(at);
+    }
+    let mut counted = vec![None; groups.len()];
+    for (id, change) in plan.entries().filter(|(_, change)| change.is_change()) {
+        for at in causes.roots(id).take(MOST_LISTED).filter_map(|root| by_root[root.0 as usize]) {
+            if counted[at].replace(id) == Some(id) {
+                continue;
+            }
+            let group = &mut groups[at];
+            group.replacements += usize::from(change.action.is_replace());
+            group.deletions += usize::from(change.destroys() && change.action == Action::Delete);
+            group.stateful_losses +=
+                usize::from(change.destroys() && is_stateful(change.address.resource_type()));
+            if by_root[id.0 as usize] != Some(at) {
+                group.consequences.push(id);
+            }
+        }
+    }
+    for group in &mut groups {
+        group.consequences.sort_by_cached_key(|id| Reverse(plan.change(*id).danger()));
+    }
+    groups.sort_by_key(|group| {
+        Reverse((
+            group.stateful_losses,
+            group.replacements + group.deletions,
+            group.consequences.len(),
+            group.roots.len(),
+        ))
+    });
+    groups
+}

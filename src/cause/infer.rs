@@ -1,0 +1,374 @@
+//! Guessing a link where the source is missing, from old values, `relevant_attributes` and the
+//! dependencies in the state. Secrets take no part: a match would tell what one holds.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
+
+use super::flow::Flow;
+use super::steps::Read;
+use super::trace::Tracer;
+use crate::model::{Action, Address, Change, ChangeId, Path, Plan, Sides, Step, Value};
+
+/// A shorter text is found inside others by chance.
+const SHORTEST: usize = 4;
+/// Of the instances that held one value, only this many near the asking one are considered.
+const NEAREST: usize = 24;
+/// With no matching value, more candidates than this tell nothing.
+const MOST_GUESSES: usize = 6;
+
+/// An attribute that changes and that something may have read.
+#[derive(Clone, Debug)]
+pub struct Clue {
+    pub change: ChangeId,
+    pub path: Path,
+    /// Absent when it is unknown.
+    new: Option<SmolStr>,
+    /// The instance is replaced for an attribute that held this very value.
+    is_consumer: bool,
+}
+
+#[derive(Default)]
+pub struct Clues {
+    values: Option<OldValues>,
+    relevant: Option<FxHashMap<SmolStr, Vec<Path>>>,
+}
+
+#[derive(Default)]
+struct OldValues {
+    /// In the order of the plan's entries.
+    holders: FxHashMap<SmolStr, Vec<Clue>>,
+    /// The lengths of the values that start with these bytes.
+    lengths: FxHashMap<[u8; SHORTEST], BTreeSet<usize>>,
+}
+
+/// The strings and numbers in a value, outside its secrets.
+pub fn old_texts(value: &Value) -> Vec<SmolStr> {
+    let mut texts = Vec::new();
+    value.visit_leaves(&mut |_, leaf| {
+        if let Value::String(text) | Value::Number(text) = leaf {
+            texts.extend((!text.is_empty()).then(|| text.clone()));
+        }
+    });
+    texts
+}
+
+fn is_boundary(text: &str, at: usize) -> bool {
+    let bytes = text.as_bytes();
+    let after_escape = at >= 2 && bytes[at - 2] == b'\\';
+    at == 0
+        || at >= bytes.len()
+        || after_escape
+        || !bytes[at - 1].is_ascii_alphanumeric()
+        || !bytes[at].is_ascii_alphanumeric()
+}
+
+/// Whether `text` is `part`, or holds it as whole words.
+pub fn holds_text(text: &str, part: &str) -> bool {
+    let stands_alone = |at| {
+        part.len() >= 2 * SHORTEST || (is_boundary(text, at) && is_boundary(text, at + part.len()))
+    };
+    text == part
+        || (part.len() >= SHORTEST && text.match_indices(part).any(|(at, _)| stands_alone(at)))
+}
+
+impl OldValues {
+    fn gather(plan: &Plan, relevant: &FxHashMap<SmolStr, Vec<Path>>) -> OldValues {
+        let mut index = OldValues::default();
+        for (id, change) in plan
+            .entries()
+            .filter(|(_, change)| matches!(change.action, Action::Update | Action::Replace(_)))
+        {
+            let Ok(sides) = plan.open(change) else { continue };
+            let forced: FxHashSet<_> = change
+                .replace_paths
+                .iter()
+                .flat_map(|path| old_texts(&sides.at(path.steps()).before))
+                .collect();
+            sides.before.visit_leaves(&mut |path, old| {
+                let (Some(new), Value::String(old) | Value::Number(old)) =
+                    (sides.after.at(path.steps()), old)
+                else {
+                    return;
+                };
+                let Some(start) =
+                    old.as_bytes().first_chunk().filter(|_| new.scalar_text() != Some(old))
+                else {
+                    return;
+                };
+                let is_forced = change
+                    .replace_paths
+                    .iter()
+                    .any(|forced| path.steps().starts_with(forced.steps()));
+                let is_computed = new == Value::Unknown && !is_forced;
+                if new.is_sensitive()
+                    || !(is_computed
+                        || relevant.is_empty()
+                        || is_relevant(relevant, &change.address, path))
+                {
+                    return;
+                }
+                let depth = (1..=path.0.len())
+                    .find(|depth| sides.after.at(&path.0[..*depth]) == Some(Value::Unknown));
+                let path = Path(path.0[..depth.unwrap_or(path.0.len())].to_vec());
+                let clue = Clue {
+                    change: id,
+                    path,
+                    new: new.scalar_text().map(Into::into),
+                    is_consumer: forced.contains(old),
+                };
+                index.lengths.entry(*start).or_default().insert(old.len());
+                index.holders.entry(old.clone()).or_default().push(clue);
+            });
+        }
+        index
+    }
+
+    /// The indexed values that start at one place in a text, longest first, with their holders.
+    fn at<'s>(&'s self, text: &'s str, start: usize) -> impl Iterator<Item = (usize, &'s [Clue])> {
+        let lengths =
+            text.as_bytes()[start..].first_chunk().and_then(|bytes| self.lengths.get(bytes));
+        lengths.into_iter().flatten().rev().filter_map(move |length| {
+            let part =
+                text.get(start..start + length).filter(|_| is_boundary(text, start + length))?;
+            Some((*length, &self.holders.get(part)?[..]))
+        })
+    }
+}
+
+fn relevant_paths<'r>(
+    relevant: &'r FxHashMap<SmolStr, Vec<Path>>,
+    address: &Address,
+) -> impl Iterator<Item = &'r Path> + use<'r> {
+    let keyed = relevant.get(address.as_str());
+    keyed
+        .into_iter()
+        .chain(relevant.get(address.resource()).filter(|_| !address.key_text().is_empty()))
+        .flatten()
+}
+
+fn is_relevant(relevant: &FxHashMap<SmolStr, Vec<Path>>, address: &Address, path: &Path) -> bool {
+    relevant_paths(relevant, address)
+        .any(|read| read.is_empty() || read.first_name() == path.first_name())
+}
+
+fn nearest(holders: &[Clue], id: ChangeId) -> &[Clue] {
+    let at = holders.partition_point(|clue| clue.change < id);
+    &holders[at.saturating_sub(NEAREST)..holders.len().min(at + NEAREST)]
+}
+
+/// How much of their module paths two addresses share.
+pub fn closeness(a: &Address, b: &Address) -> usize {
+    a.module().bytes().zip(b.module().bytes()).take_while(|(a, b)| a == b).count()
+}
+
+impl Tracer<'_> {
+    fn prepare(&mut self, with_values: bool) {
+        let plan = self.plan;
+        let relevant = self.clues.relevant.get_or_insert_with(|| {
+            let mut by_resource = FxHashMap::<_, Vec<_>>::default();
+            plan.relevant_attributes.iter().for_each(|(resource, path)| {
+                by_resource.entry(resource.clone()).or_default().push(path.clone())
+            });
+            by_resource
+        });
+        if with_values && self.clues.values.is_none() {
+            self.clues.values = Some(OldValues::gather(plan, relevant));
+        }
+    }
+
+    /// The changing attributes of other instances whose old value is in this leaf's.
+    pub fn matches(&mut self, id: ChangeId, leaf: &Sides) -> Vec<Clue> {
+        self.prepare(true);
+        let Some(index) = &self.clues.values else { return Vec::new() };
+        let mut found = Vec::new();
+        for text in old_texts(&leaf.before) {
+            for start in (0..text.len()).filter(|at| is_boundary(&text, *at)) {
+                found.extend(
+                    index
+                        .at(&text, start)
+                        .flat_map(|(_, holders)| nearest(holders, id))
+                        .filter(|clue| clue.change != id)
+                        .cloned(),
+                );
+            }
+        }
+        found
+    }
+
+    /// Links to the likeliest holder of each old value that is found in this leaf's.
+    pub fn infer_by_value(&mut self, id: ChangeId, leaf: &Sides) -> Flow {
+        self.prepare(true);
+        let (Some(index), Some(relevant)) = (&self.clues.values, &self.clues.relevant) else {
+            return Flow::NONE;
+        };
+        let (plan, me) = (self.plan, self.plan.change(id));
+        let dependencies = plan
+            .prior_state
+            .as_ref()
+            .and_then(|state| state.find(&me.address))
+            .map(|instance| &instance.dependencies);
+        let (is_unknown, new_texts) = (leaf.after.has_unknown(), old_texts(&leaf.after));
+        let can_be_upstream = |clue: &&Clue| {
+            let other = plan.change(clue.change);
+            let new_fits = clue.new.as_ref().map_or(is_unknown, |new| {
+                is_unknown || new_texts.iter().any(|text| holds_text(text, new))
+            });
+            clue.change != id
+                && new_fits
+                && match dependencies {
+                    Some(dependencies) => dependencies.contains(&other.address.block().into()),
+                    None => plausible_without_state(me, other, clue),
+                }
+        };
+        let rank = |clue: &&Clue| {
+            let other = &plan.change(clue.change).address;
+            let is_id = clue.path.first_name() == Some("id");
+            (
+                is_relevant(relevant, other, &clue.path),
+                closeness(&me.address, other),
+                !clue.is_consumer,
+                other.key_text() == me.address.key_text(),
+                is_id,
+            )
+        };
+        let mut chosen = Vec::new();
+        for text in old_texts(&leaf.before) {
+            let mut start = 0;
+            while start < text.len() {
+                let best = |(length, holders)| {
+                    Some((
+                        length,
+                        nearest(holders, id).iter().filter(can_be_upstream).max_by_key(rank)?,
+                    ))
+                };
+                let found = is_boundary(&text, start)
+                    .then(|| index.at(&text, start).find_map(best))
+                    .flatten();
+                chosen.extend(found.map(|(_, clue)| clue.clone()));
+                start += found.map_or(1, |(length, _)| length);
+            }
+        }
+        if is_unknown && chosen.iter().all(|clue| clue.new.is_some()) {
+            return Flow::NONE;
+        }
+        let read = |clue: Clue| {
+            self.eval.steps.read(
+                &mut self.eval.flows,
+                clue.change,
+                clue.path,
+                if clue.new.is_some() { Read::Different } else { Read::Unknown },
+            )
+        };
+        let reads = chosen.into_iter().map(read).collect();
+        self.eval.flows.union(reads)
+    }
+
+    /// Links to the unknown attributes that the instance can have read, when they are few.
+    pub fn infer_by_dependency(&mut self, id: ChangeId) -> Flow {
+        self.prepare(false);
+        let (plan, me) = (self.plan, self.plan.change(id));
+        let state = plan.prior_state.as_ref();
+        let candidates = match self.pending_dependencies(id) {
+            Some(known) => known,
+            // A deferred read or a new object has no record, and a text plan has none at all.
+            None => self
+                .pending_neighbours(id)
+                .filter(|other| {
+                    !state.is_some_and(|state| {
+                        state.depends(&plan.change(*other).address, &me.address)
+                    })
+                })
+                .collect(),
+        };
+        let Some(relevant) = &self.clues.relevant else { return Flow::NONE };
+        let mut unknown: Vec<(ChangeId, Path)> = Vec::new();
+        for other in candidates.into_iter().take(4 * NEAREST) {
+            let change = plan.change(other);
+            if relevant.is_empty()
+                && (change.action == Action::Read
+                    || state.is_some() && change.action != Action::Update)
+            {
+                unknown.push((other, Path::default()));
+            }
+            for path in relevant_paths(relevant, &change.address) {
+                let name = path.first_name().unwrap_or("id");
+                if change.values.decode_attribute(name).is_ok_and(|sides| {
+                    sides.at(path.0.get(1..).unwrap_or_default()).after.has_unknown()
+                }) {
+                    unknown.push((other, Path(vec![Step::Name(name.into())])));
+                }
+            }
+        }
+        // Had one with old values been read, its value would most likely have been found.
+        let has_no_past =
+            |other: &ChangeId| matches!(plan.change(*other).action, Action::Read | Action::Create);
+        if unknown.iter().any(|(other, _)| has_no_past(other)) && !has_no_past(&id) {
+            unknown.retain(|(other, _)| has_no_past(other));
+        }
+        let all: Vec<_> = unknown.iter().map(|(other, _)| *other).collect();
+        unknown.retain(|(other, _)| !self.is_upstream_of_any(*other, &all));
+        if unknown.len() > MOST_GUESSES || (state.is_none() && unknown.len() > 1) {
+            return Flow::NONE;
+        }
+        let reads = unknown
+            .into_iter()
+            .map(|(other, path)| {
+                self.eval.steps.read(&mut self.eval.flows, other, path, Read::Unknown)
+            })
+            .collect();
+        self.eval.flows.union(reads)
+    }
+
+    /// The other changing instances of the same module instance; of a counted resource, the one
+    /// with the same key if there is one.
+    pub fn pending_neighbours(&self, id: ChangeId) -> impl Iterator<Item = ChangeId> + use<> {
+        let (plan, me) = (self.plan, &self.plan.change(id).address);
+        let near = (id.0.saturating_sub(4 * NEAREST as u32)..id.0 + 4 * NEAREST as u32)
+            .map(ChangeId)
+            .take_while(|other| (other.0 as usize) < plan.changes.len());
+        let neighbours = near.filter(|other| {
+            let (change, other) = (plan.change(*other), &plan.change(*other).address);
+            let rival = || {
+                other.key_text() != me.key_text()
+                    && !me.key_text().is_empty()
+                    && plan.find(&other.with_key(&me.key())).is_some()
+            };
+            change.action != Action::NoOp
+                && other.module() == me.module()
+                && other.resource() != me.resource()
+                && !rival()
+        });
+        neighbours.collect::<Vec<_>>().into_iter()
+    }
+
+    pub fn is_upstream_of_any(&self, id: ChangeId, others: &[ChangeId]) -> bool {
+        let address = |id: &ChangeId| &self.plan.change(*id).address;
+        self.plan.prior_state.as_ref().is_some_and(|state| {
+            others.iter().any(|other| state.depends(address(other), address(&id)))
+        })
+    }
+}
+
+/// Two instances can hold one value because both read it from a third. With no dependencies to
+/// go by, the holder must have made the value, or be the asking resource's parent by its type.
+fn plausible_without_state(me: &Change, other: &Change, clue: &Clue) -> bool {
+    let (mine, theirs) = (me.address.resource_type(), other.address.resource_type());
+    let noun = theirs.rsplit('_').next().unwrap_or(theirs);
+    let is_parent = mine != theirs
+        && (mine.starts_with(theirs)
+            || me
+                .replace_paths
+                .iter()
+                .filter_map(Path::first_name)
+                .any(|name| name.contains(noun) && name != "name"));
+    let names_it = matches!(clue.path.first_name(), Some("id" | "arn" | "name" | "bucket"));
+    match clue.new {
+        None => {
+            (!clue.is_consumer && (other.action.is_replace() || names_it))
+                || (is_parent && names_it)
+        }
+        Some(_) => is_parent && names_it,
+    }
+}

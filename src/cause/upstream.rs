@@ -1,0 +1,169 @@
+//! What a block depends on, by references alone and with no regard to instances or values. This is
+//! the graph that Terraform itself orders work by.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::flow::Flow;
+use crate::model::{Action, ChangeId, Plan};
+use crate::source::{Access, Expr, ModuleId, Resource, Root, Source};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Item<'a> {
+    Resource(&'a str),
+    Local(&'a str),
+    Variable(&'a str),
+    Output(&'a str),
+    /// The `count`, `for_each` and `depends_on` of the call that made this module.
+    Expansion,
+    /// Everything in this module.
+    Contents,
+}
+
+pub type Node<'a> = (ModuleId, Item<'a>);
+
+#[derive(Default)]
+pub struct Upstream<'a> {
+    closures: FxHashMap<Vec<Node<'a>>, Rc<[String]>>,
+    pending: Option<FxHashMap<String, Vec<ChangeId>>>,
+    /// The pending instances of a block within a module instance.
+    pub flows: FxHashMap<(String, String), Flow>,
+}
+
+/// A block as [`crate::model::Address::block`] spells it.
+pub fn block_name(source: &Source, module: ModuleId, resource: &str) -> String {
+    let path = &source.module(module).path;
+    if path.is_empty() { resource.to_owned() } else { format!("{path}.{resource}") }
+}
+
+pub fn referenced<'a>(
+    source: &'a Source,
+    module: ModuleId,
+    expr: &'a Expr,
+    nodes: &mut Vec<Node<'a>>,
+) {
+    expr.references(&mut |root, accesses| match root {
+        Root::Resource(name) => nodes.push((module, Item::Resource(name))),
+        Root::Local(name) => nodes.push((module, Item::Local(name))),
+        Root::Variable(name) => nodes.push((module, Item::Variable(name))),
+        Root::Module(name) => {
+            let output = accesses.iter().take(2).find_map(|access| {
+                if let Access::Name(name) = access { Some(Item::Output(name)) } else { None }
+            });
+            nodes.extend(
+                source
+                    .module(module)
+                    .children
+                    .get(name)
+                    .map(|child| (*child, output.unwrap_or(Item::Contents))),
+            );
+        }
+        _ => {}
+    });
+}
+
+pub fn expressions(resource: &Resource) -> impl Iterator<Item = &Expr> {
+    resource.body.expressions().chain(resource.repetition.expression())
+}
+
+impl<'a> Upstream<'a> {
+    /// The resource blocks among these nodes and upstream of them.
+    pub fn closure(&mut self, source: &'a Source, start: Vec<Node<'a>>) -> Rc<[String]> {
+        let blocks = self.closures.entry(start).or_insert_with_key(|start| {
+            let mut blocks = Vec::new();
+            walk(source, start.clone(), &mut FxHashSet::default(), &mut |block| blocks.push(block));
+            blocks.into()
+        });
+        Rc::clone(blocks)
+    }
+
+    /// The instances of a block that the plan does something to, in order.
+    pub fn pending(&mut self, plan: &Plan, block: &str) -> &[ChangeId] {
+        let by_block = self.pending.get_or_insert_with(|| {
+            let mut by_block = FxHashMap::<_, Vec<_>>::default();
+            for (id, change) in plan.entries().filter(|(_, change)| change.action != Action::NoOp) {
+                by_block.entry(change.address.block()).or_default().push(id);
+            }
+            by_block
+        });
+        by_block.get(block).map_or(&[], Vec::as_slice)
+    }
+}
+
+pub fn walk<'a>(
+    source: &'a Source,
+    mut pending: Vec<Node<'a>>,
+    seen: &mut FxHashSet<Node<'a>>,
+    found: &mut dyn FnMut(String),
+) {
+    while let Some(node @ (id, item)) = pending.pop() {
+        if !seen.insert(node) {
+            continue;
+        }
+        let (module, call) = (source.module(id), source.call_of(id));
+        let declarations = &module.declarations;
+        let mut follow = |module, expressions: &mut dyn Iterator<Item = &'a Expr>| {
+            expressions.for_each(|expr| referenced(source, module, expr, &mut pending))
+        };
+        match (item, call) {
+            (Item::Resource(name), _) => {
+                found(block_name(source, id, name));
+                if let Some(resource) = declarations.resources.get(name) {
+                    follow(
+                        id,
+                        &mut expressions(resource)
+                            .chain(&resource.depends_on)
+                            .chain(&resource.replace_triggered_by),
+                    );
+                }
+            }
+            (Item::Local(name), _) => {
+                follow(id, &mut declarations.locals.get(name).map(|expr| &**expr).into_iter())
+            }
+            (Item::Output(name), _) => follow(
+                id,
+                &mut declarations
+                    .outputs
+                    .get(name)
+                    .into_iter()
+                    .flat_map(|output| output.depends_on.iter().chain([&output.value])),
+            ),
+            (Item::Variable(name), Some((parent, call))) => {
+                follow(parent, &mut call.arguments.get(name).into_iter())
+            }
+            (Item::Expansion, Some((parent, call))) => {
+                follow(parent, &mut call.depends_on.iter().chain(call.repetition.expression()));
+                pending.push((parent, Item::Expansion));
+            }
+            (Item::Contents, _) => {
+                pending
+                    .extend(declarations.resources.keys().map(|name| (id, Item::Resource(name))));
+                pending
+                    .extend(declarations.variables.keys().map(|name| (id, Item::Variable(name))));
+                pending.extend(module.children.values().map(|child| (*child, Item::Contents)));
+            }
+            (Item::Variable(_) | Item::Expansion, None) => {}
+        }
+        pending.push((id, Item::Expansion));
+    }
+}
+
+/// For each block that is upstream of one with `create_before_destroy`, that block.
+pub fn inherited_orders(source: &Source) -> FxHashMap<String, String> {
+    let (mut inherited, mut seen) = (FxHashMap::default(), FxHashSet::default());
+    for (id, module) in (0..).map(ModuleId).zip(&source.modules) {
+        for (name, _) in module
+            .declarations
+            .resources
+            .iter()
+            .filter(|(_, resource)| resource.create_before_destroy)
+        {
+            let asking = block_name(source, id, name);
+            walk(source, vec![(id, Item::Resource(name))], &mut seen, &mut |block| {
+                _ = inherited.insert(block, asking.clone())
+            });
+        }
+    }
+    inherited
+}
