@@ -4,7 +4,7 @@
 //! `id` of an existing VPC; once that VPC is paired, so is the subnet's parent.
 
 use super::classes::Sorted;
-use super::mask::hash;
+use super::mask::{Mask, hash};
 use super::view::{View, names_a_parent};
 use super::{Existing, Likeness};
 
@@ -53,7 +53,7 @@ pub fn held(index: usize, existing: &Existing, view: &View, sorted: &Sorted) -> 
             }
         });
         // A guessed argument that holds no other object's ID is more likely computed.
-        if view.guessed && !holds_an_id && !by_key {
+        if view.guessed && !holds_an_id && !by_key && *mask == Mask::Unknown {
             continue;
         }
         let binding =

@@ -5,6 +5,7 @@
 //! one, parents that are already paired decide, and then the likeness of the addresses
 //! ([`solver`]). What is left is a choice for the user.
 
+mod affinity;
 mod classes;
 mod lineage;
 mod mask;

@@ -55,7 +55,7 @@ impl View {
         let is_argument = |name: &str| {
             planned.block.is_some_and(|block| block.sets(name))
                 || planned.parents.iter().any(|(argument, _)| argument == name)
-                || (guessed && names_a_parent(name))
+                || (guessed && looks_configured(name, &mask))
         };
         let awaited: Vec<_> = (mask.attributes().filter(|name| is_argument(name)))
             .map(|name| (Path::attribute(name), mask.entry(name).clone()))
@@ -173,6 +173,13 @@ fn carried_over(planned: &Planned, sides: &Sides) -> Vec<SmolStr> {
         .filter(|(name, value)| before.get(name) == Some(value) && computed(name, value))
         .map(|(name, _)| name.clone())
         .collect()
+}
+
+/// A provider computes a whole attribute, so one that is only partly unknown was configured.
+fn looks_configured(name: &str, object: &Mask) -> bool {
+    names_a_parent(name)
+        || name == "triggers_replace"
+        || matches!(object.entry(name), Mask::Entries(_) | Mask::Positions(_))
 }
 
 /// Whether an argument of this name usually holds another object's ID.

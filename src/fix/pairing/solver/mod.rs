@@ -1,14 +1,16 @@
 //! Deciding the pairs within each class, in rounds, so that parents are settled before children.
 
+mod upward;
+
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::affinity::{MEASURES, keys, neighbourhoods};
 use super::classes::{Class, Sorted};
 use super::lineage::{Held, held};
-use super::mask::hash;
 use super::{Doubt, Existing, Fate, Likeness, Pair, Planned, spread_doubts, strangers};
-use crate::model::{Address, ChangeRef, Key, module_steps};
+use crate::model::{Address, ChangeRef};
 
 /// A round settles at least one more generation. Deeper chains are left as choices.
 const MOST_ROUNDS: usize = 24;
@@ -23,7 +25,15 @@ enum Unexplained {
     Overlook,
 }
 
+/// What to do with several equal candidates.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Ties {
+    Wait,
+    ByAddress,
+}
+
 struct Solver<'a> {
+    ties: Ties,
     planned: &'a [Planned<'a>],
     existing: &'a [Existing<'a>],
     sorted: &'a Sorted,
@@ -46,6 +56,7 @@ struct Family {
 
 pub fn solve(planned: &[Planned], existing: &[Existing], sorted: Sorted) -> Vec<Pair> {
     let mut solver = Solver {
+        ties: Ties::Wait,
         planned,
         existing,
         sorted: &sorted,
@@ -56,19 +67,23 @@ pub fn solve(planned: &[Planned], existing: &[Existing], sorted: Sorted) -> Vec<
         held: FxHashMap::default(),
         pairs: Vec::new(),
     };
-    for (weakest, unexplained) in [
-        (Likeness::Exact, Unexplained::Wait),
-        (Likeness::AllButDefaults, Unexplained::Wait),
-        (Likeness::AllButDefaults, Unexplained::Overlook),
-        (Likeness::AllButLabels, Unexplained::Overlook),
-        (Likeness::NameTag, Unexplained::Overlook),
+    for (weakest, ties, unexplained) in [
+        (Likeness::Exact, Ties::Wait, Unexplained::Wait),
+        (Likeness::AllButDefaults, Ties::Wait, Unexplained::Wait),
+        (Likeness::AllButDefaults, Ties::ByAddress, Unexplained::Wait),
+        (Likeness::AllButDefaults, Ties::ByAddress, Unexplained::Overlook),
+        (Likeness::AllButLabels, Ties::ByAddress, Unexplained::Overlook),
+        (Likeness::NameTag, Ties::ByAddress, Unexplained::Overlook),
     ] {
+        solver.ties = ties;
+        let classes = || {
+            sorted.classes.iter().enumerate().filter(|(_, class)| class.view.likeness <= weakest)
+        };
         for _ in 0..MOST_ROUNDS {
             let before = solver.pairs.len();
-            for (number, class) in sorted.classes.iter().enumerate() {
-                if class.view.likeness <= weakest {
-                    solver.settle(number, class, unexplained);
-                }
+            classes().for_each(|(number, class)| solver.settle(number, class, unexplained));
+            if solver.pairs.len() == before {
+                solver.settle_parents_by_children(classes());
             }
             if solver.pairs.len() == before {
                 break;
@@ -114,12 +129,15 @@ impl Solver<'_> {
             .map(|object| object.address)
             .collect();
         let known: FxHashSet<usize> = families.keys().flatten().copied().collect();
-        let mut by_keys: FxHashMap<Vec<Key>, Option<Vec<usize>>> = FxHashMap::default();
+        let mut nearby: FxHashMap<u64, Option<Vec<usize>>> = FxHashMap::default();
         for parents in families.keys() {
+            let addresses = parents.iter().map(|&at| self.planned[at].address);
             let deepest =
-                parents.iter().map(|&at| keys(self.planned[at].address)).max_by_key(Vec::len);
-            let entry = by_keys.entry(deepest.unwrap_or_default());
-            entry.and_modify(|rival| *rival = None).or_insert_with(|| Some(parents.clone()));
+                addresses.max_by_key(|address| (keys(address).len(), address.module().len()));
+            for place in deepest.into_iter().flat_map(neighbourhoods) {
+                let entry = nearby.entry(place).and_modify(|rival| *rival = None);
+                entry.or_insert_with(|| Some(parents.clone()));
+            }
         }
         let only =
             families.keys().next().filter(|_| families.len() == 1 && waiting.is_empty()).cloned();
@@ -131,9 +149,9 @@ impl Solver<'_> {
             parents.sort_unstable();
             parents.dedup();
             if self.planned[at].parents.is_empty() {
-                // With no references to go by, an instance belongs to the parent with its own key.
-                let own = Some(keys(address)).filter(|own| !own.is_empty());
-                let guess = own.and_then(|own| by_keys.get(&own)?.clone()).or_else(|| only.clone());
+                // With no references to go by, an instance belongs to the parent beside it.
+                let beside = neighbourhoods(address).find_map(|place| nearby.get(&place));
+                let guess = beside.cloned().flatten().or_else(|| only.clone());
                 let Some(guess) = guess else {
                     unplaced.push(at);
                     continue;
@@ -214,17 +232,9 @@ impl Solver<'_> {
 
     /// Among equal objects, one that keeps its name or its keys is the better candidate.
     fn settle_by_address(&mut self, class: &Class, family: Family, parents: &[usize]) {
-        let measures: [fn(&Address) -> Option<u64>; 7] = [
-            |address| Some(hash(&address.as_str())),
-            |address| Some(hash(&(address.name(), keys(address), module_name(address)))),
-            |address| Some(hash(&(address.name(), keys(address)))),
-            |address| Some(hash(&(address.module(), address.name()))),
-            |address| Some(hash(&address.local())),
-            |address| Some(keys(address)).filter(|keys| !keys.is_empty()).map(|keys| hash(&keys)),
-            |address| Some(hash(&address.name())),
-        ];
         // Which of several equal siblings shifted cannot be told, and makes no difference.
-        let measures = if class.among_siblings { &measures[..1] } else { &measures[..] };
+        let stays_only = class.among_siblings || self.ties == Ties::Wait;
+        let measures = if stays_only { &MEASURES[..1] } else { &MEASURES[..] };
         for measure in measures {
             let mut groups: BTreeMap<u64, Family> = BTreeMap::new();
             for &at in family.planned.iter().filter(|&&at| !self.is_paired[at]) {
@@ -313,14 +323,4 @@ impl Solver<'_> {
             }
         }
     }
-}
-
-/// Every key on the way to an instance.
-fn keys(address: &Address) -> Vec<Key> {
-    let keys = module_steps(address.module()).map(|step| step.key).chain([address.key()]);
-    keys.filter(|key| *key != Key::None).collect()
-}
-
-fn module_name(address: &Address) -> Option<&str> {
-    module_steps(address.module()).last().map(|step| step.name)
 }
