@@ -4,6 +4,9 @@
 mod cause;
 mod config;
 mod fix;
+#[cfg(fuzzing)]
+pub mod fuzzing;
+mod hint;
 mod input;
 mod model;
 mod present;

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::json::{self, Document};
 use super::{Options, Problem, binary, decode, legacy_state, stream, text, wrappers};
-use crate::model::{Diagnostic, Format, Inputs, Plan, Severity};
+use crate::model::{Diagnostic, Format, Inputs, Plan, Severity, limits};
 
 /// The keys with which a plan or a state can start, as Terraform or `jq -S` writes it.
 const FIRST_KEYS: [&str; 16] = [
@@ -60,10 +60,26 @@ pub fn read_saved_text(bytes: Bytes) -> Result<Inputs, Problem> {
         return Ok(found);
     }
     read_log(&bytes, 0, &mut found)?;
-    if found.plans.is_empty() && found.states.is_empty() {
-        return Err(name_the_stranger(&bytes, start));
+    let is_nothing = |found: &Inputs| found.plans.is_empty() && found.states.is_empty();
+    if is_nothing(&found) && is_terraform_json(&bytes) {
+        read_documents(&without_unknown_prefixes(&bytes), 0, &mut found)?;
     }
-    Ok(found)
+    if is_nothing(&found) { Err(name_the_stranger(&bytes, start)) } else { Ok(found) }
+}
+
+/// The last resort for JSON that is indented, or that stands behind a prefix of no known kind.
+fn without_unknown_prefixes(bytes: &[u8]) -> Bytes {
+    let mut previous: &[u8] = b"";
+    let mut text = Vec::new();
+    for line in bytes.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii) {
+        let start = memmem::find(line, b"{\"format_version\"");
+        let line = &line[start.unwrap_or(0)..];
+        // A wrapper may repeat the document behind each of its prefixes.
+        if start.is_none() || line != std::mem::replace(&mut previous, line) {
+            text.extend([line, b"\n"].concat());
+        }
+    }
+    text.into()
 }
 
 fn add(document: Document, found: &mut Inputs) -> Result<(), Problem> {
@@ -128,7 +144,7 @@ fn read_log(bytes: &Bytes, start: usize, found: &mut Inputs) -> Result<(), Probl
             None => unnamed.extend(known..found.plans.len()),
         }
     }
-    drop_repeated_errors(&mut found.plans, &unnamed);
+    drop_echoes(&mut found.plans, &unnamed);
     if log.terragrunt_failed && !found.plans.iter().any(|plan| plan.errored) {
         let detail = "Some units may have no plan here. Its ERROR lines in the log say why.";
         let diagnostics = vec![Diagnostic::error("Terragrunt reported an error", detail)];
@@ -146,7 +162,7 @@ fn read_log(bytes: &Bytes, start: usize, found: &mut Inputs) -> Result<(), Probl
 /// Reads the plans and states that start a line, and returns the text around them.
 fn read_documents(text: &Bytes, start: usize, found: &mut Inputs) -> Result<Bytes, Problem> {
     let next_line = |from: usize| memmem::find(&text[from..], b"\n{").map(|at| from + at + 1);
-    let (mut rest, mut kept) = (Vec::new(), start);
+    let (mut rest, mut kept, mut on_this_line) = (Vec::new(), start, 0);
     let mut candidate = Some(text.len() - text[start..].trim_ascii_start().len());
     while let Some(at) = candidate {
         candidate = next_line(at);
@@ -162,9 +178,15 @@ fn read_documents(text: &Bytes, start: usize, found: &mut Inputs) -> Result<Byte
             Err(Problem::OtherJson) => continue,
             other => other?,
         }
+        on_this_line = if text[..at].ends_with(b"\n") { 1 } else { on_this_line + 1 };
+        if on_this_line > limits::DOCUMENTS_PER_LINE {
+            return Err(Problem::CrowdedLine);
+        }
         rest.extend_from_slice(&text[kept..at]);
         kept = end;
-        candidate = Some(text.len() - text[end..].trim_ascii_start().len());
+        let gap =
+            text[end..].iter().take_while(|byte| byte.is_ascii_whitespace() || **byte == b',');
+        candidate = Some(end + gap.count());
     }
     if kept == start {
         return Ok(text.slice(start..));
@@ -191,8 +213,16 @@ pub fn is_terraform_json(head: &[u8]) -> bool {
         .any(|key| memmem::find(head, key.as_bytes()).is_some())
 }
 
-/// Terragrunt ends its run by printing each unit's errors again, with no prefix.
-fn drop_repeated_errors(plans: &mut Vec<Plan>, unnamed: &[usize]) {
+/// Beside named units, lines with no prefix are the CI system's own warnings, or the errors that
+/// Terragrunt prints again at the end.
+fn drop_echoes(plans: &mut Vec<Plan>, unnamed: &[usize]) {
+    if !plans
+        .iter()
+        .enumerate()
+        .any(|(at, plan)| plan.dir.is_some() && unnamed.binary_search(&at).is_err())
+    {
+        return;
+    }
     let is_unnamed = |at: usize| unnamed.binary_search(&at).is_ok();
     let key = |found: &Diagnostic| (found.summary.clone(), found.place.clone());
     let named = plans.iter().enumerate().filter(|(at, _)| !is_unnamed(*at));
@@ -200,7 +230,7 @@ fn drop_repeated_errors(plans: &mut Vec<Plan>, unnamed: &[usize]) {
     let mut positions = 0..;
     plans.retain(|plan| {
         let errors = plan.diagnostics.iter().filter(|found| found.severity == Severity::Error);
-        let repeats = plan.errored && errors.map(key).all(|error| known.contains(&error));
+        let repeats = plan.incomplete && errors.map(key).all(|error| known.contains(&error));
         !(positions.next().is_some_and(is_unnamed) && plan.changes.is_empty() && repeats)
     });
 }

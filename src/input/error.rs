@@ -27,6 +27,11 @@ pub enum Problem {
         limits::VALUE_DEPTH
     )]
     TooDeep,
+    #[error(
+        "has more than {} JSON documents on one line.\nGive each a line of its own, as `jq -c .` does.",
+        limits::DOCUMENTS_PER_LINE
+    )]
+    CrowdedLine,
     #[error("{0}")]
     Json(Syntax),
     #[error(

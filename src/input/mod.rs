@@ -24,6 +24,8 @@ use bytes::Bytes;
 pub use error::{InputError, Problem};
 pub use json::Syntax;
 use rustc_hash::FxHashMap;
+#[cfg(fuzzing)]
+pub use {binary::decode_saved_plan, detect::read_saved_text};
 
 use crate::model::{Inputs, Tool};
 

@@ -10,3 +10,5 @@ pub const VALUE_DEPTH: usize = 200;
 pub const EMBEDDED_DEPTH: usize = 4;
 /// Module calls inside module calls.
 pub const MODULE_DEPTH: usize = 60;
+/// JSON documents with no line break between them. Each costs a pass over the rest of its line.
+pub const DOCUMENTS_PER_LINE: usize = 100;

@@ -59,8 +59,19 @@ pub fn read(bytes: &Bytes, file: Option<&Path>, options: Options<'_>) -> Result<
     Ok(plan)
 }
 
+/// Decodes a zip or a bare `tfplan` entry of any version, and never runs a program.
+#[cfg(fuzzing)]
+pub fn decode_saved_plan(bytes: &Bytes) -> Result<Plan, Problem> {
+    if !is_zip(bytes) {
+        return decode(bytes.clone(), None, None);
+    }
+    let mut archive = Archive::open(bytes)?;
+    let changes = archive.entry("tfplan")?.ok_or(Problem::OtherZip)?;
+    decode(changes, archive.entry("tfstate")?, archive.snapshot()?.as_ref())
+}
+
 /// Decodes the `tfplan` and `tfstate` entries.
-pub fn decode(
+fn decode(
     changes: Bytes,
     state: Option<Bytes>,
     snapshot: Option<&Snapshot>,

@@ -8,7 +8,8 @@
 
 use super::super::pattern::Pattern;
 use super::super::{flat, stream};
-use super::header::split_symbol;
+use super::diagnostic;
+use super::header::{Entry, split_symbol};
 use super::line::{Lines, unquote};
 use crate::model::{Action, Address, Change, Key, Omitted, Path, Reason, Sides, Step, Value};
 
@@ -31,7 +32,7 @@ struct Attribute<'a> {
 }
 
 /// Reads the resource at the cursor. If there is none, the cursor stays.
-pub fn read(lines: &mut Lines<'_>, surroundings: Surroundings) -> Option<Change> {
+pub fn read(lines: &mut Lines<'_>, surroundings: Surroundings) -> Option<Entry> {
     let (action, text) = split_symbol(lines.peek()?);
     if matches!(action, Action::NoOp | Action::Forget) {
         return None;
@@ -47,6 +48,12 @@ pub fn read(lines: &mut Lines<'_>, surroundings: Surroundings) -> Option<Change>
     if attributes.is_empty() && flags.is_empty() && surroundings == Surroundings::Unknown {
         return None;
     }
+    // An attribute that a terminal wrapped, or that is cut off, leaves a quote open.
+    let is_damaged = ahead.peek().is_some_and(|line| {
+        line.split_once(": ").is_some_and(|(key, rest)| {
+            !key.trim().contains(' ') && rest.trim_start().starts_with(['"', '<'])
+        }) && !diagnostic::starts(line)
+    });
     *lines = ahead;
 
     let mut change = Change::new(address, action.clone(), stream::without_values(&action));
@@ -66,7 +73,7 @@ pub fn read(lines: &mut Lines<'_>, surroundings: Surroundings) -> Option<Change>
     if !attributes.is_empty() {
         change.values = Box::new(sides(&action, attributes));
     }
-    Some(change)
+    Some(Entry { change, is_drift: false, is_damaged, is_headless: false })
 }
 
 /// The address and the flags after it. Before 0.10 an index is written `.0`.
@@ -83,7 +90,7 @@ fn address(text: &str) -> Option<(Address, &str)> {
 
 fn attribute(line: &str) -> Option<Attribute<'_>> {
     let line = line.trim_start();
-    let (key, rest) = line.split_once(": ")?;
+    let (key, rest) = line.split_once(": ").filter(|_| !diagnostic::starts(line))?;
     let (first, rest) = value(rest.trim_start())?;
     let (old, new, rest) = match rest.strip_prefix(" => ") {
         Some(second) => value(second).map(|(new, rest)| (Some(first), new, rest))?,

@@ -14,11 +14,14 @@ mod line;
 use std::path::PathBuf;
 
 pub use diagnostic::{place, says_plan_is_partial};
+use header::Entry;
 use landmark::Landmark;
 use line::Lines;
 
 use super::{Problem, message_secrets, totals};
-use crate::model::{Address, Change, Counts, Format, Invocation, Marks, Plan, Severity, Tool};
+use crate::model::{
+    Action, Address, Change, Counts, Format, Invocation, Marks, Plan, Severity, Tool,
+};
 
 /// One plan for each that the text holds. Errors with no plan around them make one too.
 pub fn read(text: &str) -> Result<Vec<Plan>, Problem> {
@@ -78,25 +81,29 @@ impl Reader<'_> {
         if let Some(found) = diagnostic::read(&mut self.lines) {
             self.draft.plan.diagnostics.extend(found);
         } else if let Some(entry) = header::read(&mut self.lines)? {
-            let (stage, address) = (entry.is_drift.then_some(Stage::Drift), &entry.change.address);
-            self.reach(stage.unwrap_or(Stage::Actions));
-            self.draft.syntax = Some(Syntax::Nested);
-            self.draft.damaged.extend(entry.is_damaged.then(|| address.clone()));
-            self.draft.headless.extend(entry.is_headless.then(|| address.clone()));
-            let plan = &mut self.draft.plan;
-            (if entry.is_drift { &mut plan.drift } else { &mut plan.changes }).push(entry.change);
-        } else if let Some(change) = self.legacy_change() {
-            self.reach(Stage::Actions);
-            self.draft.syntax = Some(Syntax::Flat);
+            self.add(entry, Syntax::Nested);
+        } else if let Some(entry) = self.legacy_entry() {
+            self.add(entry, Syntax::Flat);
             self.draft.plan.marks = Marks::Partial;
-            self.draft.plan.changes.push(change);
         } else {
             self.lines.advance();
         }
         Ok(())
     }
 
-    fn legacy_change(&mut self) -> Option<Change> {
+    fn add(&mut self, entry: Entry, syntax: Syntax) {
+        // A refresh-only plan lists its moves among its drift.
+        let is_drift = entry.is_drift
+            || (self.draft.stage == Stage::Drift && entry.change.action == Action::NoOp);
+        self.reach(if is_drift { Stage::Drift } else { Stage::Actions });
+        let (draft, address) = (&mut self.draft, &entry.change.address);
+        draft.syntax = Some(syntax);
+        draft.damaged.extend(entry.is_damaged.then(|| address.clone()));
+        draft.headless.extend(entry.is_headless.then(|| address.clone()));
+        (if is_drift { &mut draft.plan.drift } else { &mut draft.plan.changes }).push(entry.change);
+    }
+
+    fn legacy_entry(&mut self) -> Option<Entry> {
         let surroundings = match (self.draft.stage, self.draft.syntax) {
             (Stage::Actions, Some(Syntax::Nested)) => return None,
             (Stage::Opened | Stage::Actions, _) => legacy::Surroundings::Plan,
