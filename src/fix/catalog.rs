@@ -230,7 +230,11 @@ impl Found {
         self.settled.contains(&change)
     }
 
-    /// Whether one does or might.
+    pub fn has_settled_any(&self) -> bool {
+        !self.settled.is_empty()
+    }
+
+    /// Whether a move or an import does or might deal with the change.
     pub fn is_claimed(&self, change: ChangeRef) -> bool {
         self.is_settled(change) || self.disputed.contains(&change)
     }

@@ -1,27 +1,23 @@
-//! What a plan's `configuration` says about a block: which arguments it sets, and in which region.
+//! What the configuration says about a block: which arguments it sets, and in which region.
 
 use std::collections::BTreeMap;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 
 use crate::model::{Address, Plan};
+use crate::source::{Resource, Source};
 
-/// Empty for a plan that has no `configuration`.
-#[derive(Debug, Default)]
-pub struct Configuration {
-    blocks: FxHashMap<String, Block>,
-    module_calls: FxHashSet<String>,
-    known: bool,
+pub struct Configuration<'a> {
+    source: Option<&'a Source>,
+    /// By block, the region of its provider configuration, where that is a literal.
+    regions: FxHashMap<String, String>,
 }
 
-#[derive(Debug)]
-pub struct Block {
-    /// Sorted. Terraform leaves out `dynamic` blocks.
-    pub arguments: Vec<String>,
-    /// The region of its provider configuration, if that is a literal.
-    pub region: Option<String>,
+#[derive(Clone, Copy)]
+pub struct Block<'a> {
+    resource: &'a Resource,
+    pub region: Option<&'a str>,
 }
 
 #[derive(Default, Deserialize)]
@@ -49,46 +45,50 @@ struct WireCall {
 struct WireResource {
     address: String,
     provider_config_key: String,
-    expressions: BTreeMap<String, IgnoredAny>,
 }
 
-impl Configuration {
-    pub fn of(plan: &Plan) -> Configuration {
-        let parse = |bytes| serde_json::from_slice::<WireConfiguration>(bytes).ok();
-        let Some(wire) = plan.configuration.as_deref().and_then(parse) else {
-            return Configuration::default();
-        };
-        let mut configuration = Configuration { known: true, ..Configuration::default() };
-        let mut pending = vec![(String::new(), wire.root_module)];
-        while let Some((prefix, module)) = pending.pop() {
-            for resource in module.resources {
-                let provider = wire.provider_config.get(&resource.provider_config_key);
-                let region = provider
-                    .and_then(|provider| provider.pointer("/expressions/region/constant_value"))
-                    .and_then(|region| Some(region.as_str()?.to_owned()));
-                let block = Block { arguments: resource.expressions.into_keys().collect(), region };
-                configuration.blocks.insert(format!("{prefix}{}", resource.address), block);
-            }
-            for (name, call) in module.module_calls {
-                configuration.module_calls.insert(format!("{prefix}module.{name}"));
-                pending.push((format!("{prefix}module.{name}."), call.module));
-            }
-        }
-        configuration
+impl<'a> Configuration<'a> {
+    pub fn new(plan: &Plan, source: Option<&'a Source>) -> Configuration<'a> {
+        let source = source.filter(|source| !source.modules.is_empty());
+        Configuration { source, regions: regions(plan).unwrap_or_default() }
     }
 
-    pub fn block(&self, address: &Address) -> Option<&Block> {
-        self.blocks.get(&address.block())
+    pub fn block(&self, address: &Address) -> Option<Block<'_>> {
+        let resource = self.source?.resource(address)?;
+        let region =
+            (!self.regions.is_empty()).then(|| self.regions.get(&address.block())).flatten();
+        Some(Block { resource, region: region.map(String::as_str) })
     }
 
-    /// Whether a module call, written with no keys, is declared. None if that cannot be told.
-    pub fn declares_call(&self, call: &str) -> Option<bool> {
-        self.known.then(|| self.module_calls.contains(call))
+    /// Whether the block of an instance is declared. None if that cannot be told.
+    pub fn declares(&self, address: &Address) -> Option<bool> {
+        Some(self.source?.resource(address).is_some())
+    }
+
+    /// Likewise for the call of a module instance.
+    pub fn declares_call(&self, module: &str) -> Option<bool> {
+        Some(self.source?.find_module(module).is_some())
     }
 }
 
-impl Block {
+impl Block<'_> {
     pub fn sets(&self, argument: &str) -> bool {
-        self.arguments.binary_search_by(|name| name.as_str().cmp(argument)).is_ok()
+        self.resource.body.get(argument).is_some()
     }
+}
+
+fn regions(plan: &Plan) -> Option<FxHashMap<String, String>> {
+    let wire: WireConfiguration = serde_json::from_slice(plan.configuration.as_deref()?).ok()?;
+    let mut regions = FxHashMap::default();
+    let mut pending = vec![(String::new(), wire.root_module)];
+    while let Some((prefix, module)) = pending.pop() {
+        regions.extend(module.resources.iter().filter_map(|resource| {
+            let provider = wire.provider_config.get(&resource.provider_config_key)?;
+            let region = provider.pointer("/expressions/region/constant_value")?.as_str()?;
+            Some((format!("{prefix}{}", resource.address), region.to_owned()))
+        }));
+        let calls = module.module_calls.into_iter();
+        pending.extend(calls.map(|(name, call)| (format!("{prefix}module.{name}."), call.module)));
+    }
+    Some(regions)
 }

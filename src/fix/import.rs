@@ -8,7 +8,7 @@ use super::rules::Rule;
 use super::template::{GapKind, ImportId};
 use super::unit::{Unit, is_nameable};
 use super::{Context, Fix, FixKind, Root};
-use crate::model::{Action, Address, Secrecy, Value};
+use crate::model::{Action, Address, Secrecy, Step, Value};
 
 /// An object to be imported, and where to.
 pub struct Import<'a> {
@@ -60,12 +60,25 @@ impl Import<'_> {
         let mut fix = Fix::new(FixKind::Import, self.root, Some(self.to), reason);
         fix.complete = id.gaps.is_empty();
         self.caveats(&id).iter().for_each(|caveat| fix.note(caveat));
-        let identity =
-            self.identity.as_ref().filter(|identity| fix.complete && self.is_public(identity));
+        let identity = self.identity.as_ref().filter(|identity| {
+            fix.complete && self.is_sufficient(identity) && self.is_public(identity)
+        });
         fix.hcl = self.dialect.import_block(self.to, &id.text, identity);
         fix.set_command(self.dialect.import(self.to, &id.text));
         fix.id = Some(id.text);
         fix
+    }
+
+    /// Some identities lack a part of the ID, such as an event rule's bus, and so would import
+    /// another object or none.
+    fn is_sufficient(&self, identity: &Value) -> bool {
+        let has = |name: &str| identity.get(name).is_some_and(|value| !value.is_blank());
+        let parts = self.rule.template.iter().flat_map(|template| template.naming_attributes());
+        let mut set = parts
+            .filter(|path| self.object.at(path.steps()).is_some_and(|value| !value.is_blank()));
+        has("id")
+            || has("arn")
+            || set.all(|path| path.steps().last().and_then(Step::name).is_some_and(has))
     }
 
     /// An identity carries no marks, though it may repeat a marked attribute.

@@ -3,17 +3,17 @@
 //! The old root is a state given with `--state`, or another plan that deletes the objects.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::catalog::{Found, Rank};
 use super::dialect::Dialect;
+use super::forget::Leaving;
 use super::import::{Import, RuleCache, sets_region};
 use super::pairing::{self, Doubt, Existing, Fate, Pair, Planned};
 use super::unit::{Unit, count_blocks, is_nameable};
-use super::{Batch, BatchKind, Context, Fix, FixKind, Root, folder};
+use super::{Context, Fix, FixKind, Root, folder, gates};
 use crate::model::{Action, Address, ChangeRef, State, StateInstance, Step, StoredValues, Value};
 
 /// Where an existing object was found.
@@ -23,7 +23,7 @@ enum Origin<'a> {
     Plan(ChangeRef),
 }
 
-pub fn suggest(cx: &Context, units: &[Unit], found: &mut Found) {
+pub fn suggest<'a>(cx: &Context<'a>, units: &[Unit<'a>], found: &mut Found) {
     if units.len() < 2 && cx.inputs.states.is_empty() {
         return;
     }
@@ -48,6 +48,9 @@ pub fn suggest(cx: &Context, units: &[Unit], found: &mut Found) {
     }
     pairing::spread_doubts(&mut pairs);
 
+    let warnings: Vec<_> =
+        units.iter().map(|unit| put_gates_first(unit, &planned, &mut pairs)).collect();
+
     let mut rules = RuleCache::default();
     let mut handed_over = Vec::new();
     for pair in &pairs {
@@ -68,6 +71,7 @@ pub fn suggest(cx: &Context, units: &[Unit], found: &mut Found) {
         let mut fix = import.fix(cx, reason(cx, pair, origin, &existing[pair.existing]));
         fix.complete &= pair.doubt.is_none();
         fix.migrates = true;
+        fix.note(&warnings[unit.id.0 as usize]);
         fix.related = [wanted.at].into_iter().chain(origin.change()).collect();
         if pair.doubt.is_none() && fix.kind == FixKind::Import {
             handed_over.push(Handover {
@@ -80,6 +84,26 @@ pub fn suggest(cx: &Context, units: &[Unit], found: &mut Found) {
         found.add(if pair.doubt.is_none() { Rank::Import } else { Rank::Candidate }, fix);
     }
     forget(cx, units, &handed_over, found);
+}
+
+/// Orders the imports so that the commands can run. Where no order does, gives a warning.
+fn put_gates_first(unit: &Unit, planned: &[Planned], pairs: &mut [Pair]) -> String {
+    let gates = if pairs.is_empty() { Default::default() } else { gates::of(unit) };
+    if gates.is_empty() {
+        return String::new();
+    }
+    let is_gate = |pair: &Pair| {
+        let wanted = &planned[pair.planned];
+        pair.doubt.is_none() && wanted.at.unit == unit.id && gates.contains(&wanted.address.block())
+    };
+    pairs.sort_by_cached_key(|pair| !is_gate(pair));
+    if gates.len() == 1 && pairs.first().is_some_and(is_gate) {
+        return String::new();
+    }
+    format!(
+        "Prefer the block: the command may fail with \"Invalid for_each argument\" or \"Invalid count argument\" while the state lacks {}.",
+        gates.into_iter().collect::<Vec<_>>().join(" or ")
+    )
 }
 
 /// The objects of the planned types that some other root has, and no plan keeps.
@@ -185,7 +209,7 @@ fn forget(cx: &Context, units: &[Unit], handovers: &[Handover], found: &mut Foun
         let address = handover.existing.address;
         leaving.entry((handover.origin.root(), address.block())).or_default().push(address);
     }
-    let mut batches: FxHashMap<(Root, String), Arc<Batch>> = FxHashMap::default();
+    let mut blocks: FxHashMap<(Root, String), Leaving> = FxHashMap::default();
     for Handover { origin, existing, wanted, ready } in handovers {
         if origin.change().is_some_and(|at| cx.inputs.change(at).action == Action::Forget) {
             continue;
@@ -211,27 +235,12 @@ fn forget(cx: &Context, units: &[Unit], handovers: &[Handover], found: &mut Foun
                 );
             }
         }
-        // A removed block takes no keys, so it fits only when every instance leaves.
-        let block = (root, address.block());
-        let instances = leaving.get(&block).map_or(&[][..], Vec::as_slice);
-        let members = instances.len();
-        let removed = old
-            .dialect
-            .removed_block(&block.1)
-            .filter(|_| old.block_sizes.get(&block.1) == Some(&members));
-        if members == 1 {
-            fix.hcl = removed;
-        } else if removed.is_some() {
-            let summary = format!("Every instance of {} goes to the new root.", block.1);
-            let batch = || {
-                let commands =
-                    instances.iter().map(|address| old.dialect.state_rm(address.as_str()));
-                let commands = commands.collect::<Result<_, _>>().unwrap_or_default();
-                Arc::new(Batch { kind: BatchKind::Whole, members, summary, commands, hcl: removed })
-            };
-            fix.batch = Some(Arc::clone(batches.entry(block).or_insert_with(batch)));
-        }
-        fix.set_command(old.dialect.state_rm(address.as_str()));
+        let block = blocks.entry((root, address.block())).or_insert_with_key(|key| {
+            let instances = leaving.get(key).map_or(&[][..], Vec::as_slice);
+            let is_all = old.block_sizes.get(&key.1) == Some(&instances.len());
+            Leaving::new(old.dialect, &key.1, instances, is_all)
+        });
+        block.fill_in(&mut fix, address);
         found.add(Rank::Handover, fix);
     }
 }

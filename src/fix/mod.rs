@@ -8,6 +8,8 @@ mod configuration;
 mod diagnostics;
 mod dialect;
 mod folder;
+mod forget;
+mod gates;
 mod import;
 mod migration;
 mod moves;
@@ -29,6 +31,7 @@ pub use rules::{ImportRules, RuleError};
 pub use script::{ScriptFormat, Selection, script};
 pub use snippets::{Snippet, Subject, snippets};
 
+use crate::cause::Causes;
 use crate::config::{Shell, Tool};
 use crate::model::{Inputs, Secrecy};
 use unit::Unit;
@@ -37,6 +40,8 @@ use unit::Unit;
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub inputs: &'a Inputs,
+    /// One for each plan.
+    pub causes: &'a [Causes],
     pub shell: Shell,
     /// None: each plan's own.
     pub tool: Option<Tool>,

@@ -9,22 +9,32 @@ use super::configuration::Configuration;
 use super::dialect::Dialect;
 use super::pairing::{Existing, Fate, Planned};
 use super::{Context, Fix, FixKind, Root};
+use crate::cause::{Causes, Evidence, LinkKind};
 use crate::model::{Action, Address, Change, ChangeId, ChangeRef, Key, Mode, Plan, UnitId};
 
 pub struct Unit<'a> {
     pub id: UnitId,
     pub plan: &'a Plan,
     pub dialect: Dialect,
-    configuration: OnceCell<Configuration>,
+    pub causes: Option<&'a Causes>,
+    configuration: OnceCell<Configuration<'a>>,
 }
 
 impl<'a> Unit<'a> {
     pub fn new(cx: &Context<'a>, id: UnitId, plan: &'a Plan) -> Unit<'a> {
-        Unit { id, plan, dialect: Dialect::of_plan(cx, plan), configuration: OnceCell::new() }
+        let causes = cx.causes.get(id.0 as usize);
+        Unit {
+            id,
+            plan,
+            causes,
+            dialect: Dialect::of_plan(cx, plan),
+            configuration: OnceCell::new(),
+        }
     }
 
-    pub fn configuration(&self) -> &Configuration {
-        self.configuration.get_or_init(|| Configuration::of(self.plan))
+    pub fn configuration(&self) -> &Configuration<'a> {
+        self.configuration
+            .get_or_init(|| Configuration::new(self.plan, self.causes.map(Causes::source)))
     }
 
     pub fn at(&self, change: ChangeId) -> ChangeRef {
@@ -61,8 +71,16 @@ impl<'a> Unit<'a> {
         Existing { address: &change.address, values: &*change.values, fate, whole }
     }
 
-    fn parents(&self, _id: ChangeId) -> Vec<(SmolStr, ChangeRef)> {
-        Vec::new()
+    /// Only links that were read, not inferred, and that do not pass through a deferred lookup.
+    fn parents(&self, id: ChangeId) -> Vec<(SmolStr, ChangeRef)> {
+        let causes = self.causes.filter(|causes| causes.evidence(id) >= Evidence::Plan);
+        (causes.into_iter().flat_map(|causes| causes.links(id)))
+            .filter(|link| {
+                matches!(link.kind, LinkKind::Value | LinkKind::Spread) && link.is_unknown
+            })
+            .filter(|link| self.plan.change(link.from).action != Action::Read)
+            .filter_map(|link| Some((link.attribute.first_name()?.into(), self.at(link.from))))
+            .collect()
     }
 
     /// How many objects each block has now. Empty where the plan leaves unchanged ones out.

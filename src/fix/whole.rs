@@ -73,13 +73,8 @@ fn options<'a>(unit: &Unit<'a>, step: &Move) -> Vec<Prefixes<'a>> {
         let mut new_steps: Vec<_> = module_steps(to.module()).collect();
         while let (Some(a), Some(b)) = (old_steps.pop(), new_steps.pop()) {
             // A block with no key at either end moves the whole call, which must then be gone.
-            let is_gone = || {
-                let names =
-                    old_steps.iter().chain([&a]).map(|step| format!("module.{}", step.name));
-                let declared =
-                    unit.configuration().declares_call(&names.collect::<Vec<_>>().join("."));
-                !declared.unwrap_or(a.key != Key::None)
-            };
+            let is_gone =
+                || !unit.configuration().declares_call(a.path).unwrap_or(a.key != Key::None);
             let nests = |outer: &str, inner: &str| {
                 inner
                     .strip_prefix(outer)

@@ -26,7 +26,7 @@ pub struct Planned<'a> {
     pub address: &'a Address,
     pub values: &'a dyn StoredValues,
     pub fate: Fate,
-    pub block: Option<&'a Block>,
+    pub block: Option<Block<'a>>,
     /// The changes that its arguments read, each with the argument.
     pub parents: Vec<(SmolStr, ChangeRef)>,
     /// Whether its input lists attributes that are null too.

@@ -80,7 +80,14 @@ fn inputs(
 
 fn with_context<T>(inputs: &Inputs, act: impl FnOnce(Context) -> T) -> T {
     let rules = &ImportRules::default();
-    act(Context { inputs, shell: Shell::Posix, tool: None, rules, secrecy: Secrecy::Masked })
+    act(Context {
+        inputs,
+        causes: &[],
+        shell: Shell::Posix,
+        tool: None,
+        rules,
+        secrecy: Secrecy::Masked,
+    })
 }
 
 fn fixes_of(inputs: &Inputs) -> Vec<Fix> {

@@ -113,8 +113,14 @@ impl Solver<'_> {
             return self.settle_family(class, open, &[]);
         }
         let overlook = unexplained == Unexplained::Overlook && self.sorted.traits[first].described;
-        let linked: FxHashSet<usize> =
-            open.planned.iter().flat_map(|&at| self.linked(at)).collect();
+        // References that cover only some of the awaited arguments would mislead.
+        let has_references = open.planned.iter().all(|&at| {
+            let reads =
+                |name| self.planned[at].parents.iter().any(|(argument, _)| argument == name);
+            class.view.awaited.iter().filter_map(|(path, _)| path.first_name()).all(reads)
+        });
+        let readers = open.planned.iter().filter(|_| has_references);
+        let linked: FxHashSet<usize> = readers.flat_map(|&at| self.linked(at)).collect();
         let mut families: BTreeMap<Vec<usize>, Family> = BTreeMap::new();
         let mut waiting = Vec::new();
         for &at in &open.existing {
@@ -148,7 +154,7 @@ impl Solver<'_> {
                 self.linked(at).filter(|parent| known.contains(parent)).collect();
             parents.sort_unstable();
             parents.dedup();
-            if self.planned[at].parents.is_empty() {
+            if !has_references {
                 // With no references to go by, an instance belongs to the parent beside it.
                 let beside = neighbourhoods(address).find_map(|place| nearby.get(&place));
                 let guess = beside.cloned().flatten().or_else(|| only.clone());
@@ -261,7 +267,7 @@ impl Solver<'_> {
         let traits = self.sorted.traits[planned];
         let likeness = class.view.likeness;
         let same_name = wanted.address.local() == present.address.local();
-        let region = wanted.block.and_then(|block| block.region.as_deref());
+        let region = wanted.block.and_then(|block| block.region);
         let regions = region.zip(self.sorted.regions.get(&existing)).filter(|_| !traits.has_region);
         let hides = |fate, whole: bool| fate != Fate::Loose && !whole;
         let doubt = match likeness {

@@ -1,0 +1,132 @@
+//! `ignore_changes` on the attributes with which a replacement starts.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashMap;
+
+use crate::cause::{Causes, RootCause, RootKind};
+use crate::fix::catalog::{Found, Rank};
+use crate::fix::unit::Unit;
+use crate::fix::{Fix, FixKind};
+use crate::model::{Action, Change, ChangeId, ChangeRef, Mode, Path, Step};
+use crate::source::Source;
+
+/// The instances of one block that are root causes.
+struct Group<'a> {
+    first: &'a Change,
+    kind: &'a RootKind,
+    paths: BTreeSet<Path>,
+    /// The attribute lists already looked at: instances mostly repeat one another.
+    seen: BTreeSet<&'a [Path]>,
+    related: Vec<ChangeRef>,
+}
+
+pub fn suggest(
+    unit: &Unit,
+    causes: &Causes,
+    consequences: &BTreeMap<ChangeId, Vec<ChangeRef>>,
+    found: &mut Found,
+) {
+    let mut groups: Vec<Group> = Vec::new();
+    let mut by_block = FxHashMap::default();
+    for (&root, related) in consequences {
+        let change = unit.plan.change(root);
+        let Some(cause) = causes.root_cause(root).filter(|cause| can_be_ignored(change, cause))
+        else {
+            continue;
+        };
+        let position = *by_block.entry(change.address.block()).or_insert_with(|| {
+            let (paths, seen, related) = Default::default();
+            groups.push(Group { first: change, kind: &cause.kind, paths, seen, related });
+            groups.len() - 1
+        });
+        let group = &mut groups[position];
+        group.related.extend(related.iter().copied().chain([unit.at(root)]));
+        if group.seen.insert(&cause.attributes) {
+            group.paths.extend(ignorable_paths(unit, change, cause));
+        }
+    }
+    for group in groups.into_iter().filter(|group| !group.paths.is_empty()) {
+        // Ignoring an edit undoes what someone asked for. Ignoring these undoes nothing.
+        let is_unasked = matches!(
+            group.kind,
+            RootKind::WasUnset | RootKind::Impure(_) | RootKind::Lookup(_) | RootKind::Drift
+        );
+        let fix = Fix { opt_in: !is_unasked, ..fix(unit, causes.source(), group) };
+        found.add(if is_unasked { Rank::Remedy } else { Rank::LastResort }, fix);
+    }
+}
+
+fn can_be_ignored(change: &Change, cause: &RootCause) -> bool {
+    let has_values = cause.kind.is_edit()
+        || matches!(cause.kind, RootKind::WasUnset | RootKind::Impure(_) | RootKind::Drift);
+    has_values
+        && cause.kind != RootKind::Provider
+        && change.address.mode() == Mode::Managed
+        && matches!(change.action, Action::Update | Action::Replace(_))
+}
+
+fn ignorable_paths(unit: &Unit, change: &Change, cause: &RootCause) -> Vec<Path> {
+    let Ok(sides) = unit.plan.open(change) else { return Vec::new() };
+    let ignorable = |path: &Path| {
+        let mut steps = sides.public_path(path.steps()).0;
+        // An index may be a position in a set, which cannot be named, unless the provider names it.
+        let named = change.replace_paths.iter().filter(|forcing| steps.starts_with(&forcing.0));
+        let sure = named.map(|forcing| forcing.0.len()).max().unwrap_or(0);
+        let index = steps.iter().skip(sure).position(|step| matches!(step, Step::Index(_)));
+        steps.truncate(index.map_or(steps.len(), |index| sure + index));
+        // Ignoring one key of a map that was null still leaves an empty map, which differs.
+        let blank = (1..steps.len()).find(|&length| sides.at(&steps[..length]).before.is_blank());
+        steps.truncate(blank.unwrap_or(steps.len()));
+        Some(Path(steps)).filter(|path| path.first_name().is_some_and(Step::is_identifier))
+    };
+    cause.attributes.iter().filter_map(ignorable).collect()
+}
+
+fn fix(unit: &Unit, source: &Source, group: Group) -> Fix {
+    let address = &group.first.address;
+    let is_covered = |path: &&Path| {
+        (1..path.0.len()).any(|length| group.paths.contains(&Path(path.0[..length].to_vec())))
+    };
+    let list: Vec<_> =
+        group.paths.iter().filter(|path| !is_covered(path)).map(Path::to_string).collect();
+    let list = list.join(", ");
+    let opening = match group.kind {
+        RootKind::WasUnset => format!("The state has no value for {list}, as after an import."),
+        RootKind::Impure(_) => format!("{list} gets a new value on every plan."),
+        RootKind::Drift => format!("{list} was changed outside Terraform."),
+        RootKind::Lookup(name) => format!("{list} follows {name}, which now gives another result."),
+        _ => format!("The replacement starts with the new value of {list}."),
+    };
+    let mut fix = unit.fix(FixKind::IgnoreChanges, address, opening);
+    fix.note(&format!("Ignoring it keeps the old value; the cost is that no later edit of it reaches any instance of {}.", address.block()));
+    fix.related = group.related;
+
+    let resource = source.resource(address).filter(|resource| resource.is_from_hcl());
+    let (lifecycle, ignored) =
+        resource.map_or((None, None), |resource| (resource.lifecycle, resource.ignore_changes));
+    let (span, hcl, instruction) = match (lifecycle, ignored) {
+        (_, Some(span)) => {
+            (Some(span), format!("{list},\n"), "Add this to its ignore_changes list.")
+        }
+        (Some(span), None) => {
+            (Some(span), format!("ignore_changes = [{list}]\n"), "Put this in its lifecycle block.")
+        }
+        (None, None) => (
+            resource.map(|resource| resource.span),
+            format!("lifecycle {{\n  ignore_changes = [{list}]\n}}\n"),
+            if resource.is_some() {
+                "Put this in its block."
+            } else {
+                "Put this in its block, merged with any lifecycle that is there."
+            },
+        ),
+    };
+    fix.note(instruction);
+    fix.hcl = Some(hcl);
+    fix.place = span.and_then(|span| source.place(span));
+    if fix.place.as_ref().is_some_and(|place| place.file.contains(".terraform/modules/")) {
+        fix.note("That file is a downloaded copy: change the module at its source.");
+    }
+    fix
+}
