@@ -79,6 +79,14 @@ impl Explainer<'_> {
         }
     }
 
+    /// The instance of a block in the root module, if the source shows that it has only one.
+    fn declared_instance(&self, diagnostic: &Diagnostic, message: &Message) -> Option<Address> {
+        let (source, address) = (self.source?, Address::parse(&message.block()?)?);
+        let block = source.resource(&address)?;
+        let is_same_file = source.place(block.span)?.file == diagnostic.place.as_ref()?.file;
+        (is_same_file && block.repetition.expression().is_none()).then_some(address)
+    }
+
     fn instances(&self, local_resource: &str) -> &[&Address] {
         let by_block = self.by_block.get_or_init(|| {
             let mut by_block: FxHashMap<_, Vec<_>> = FxHashMap::default();
@@ -150,7 +158,8 @@ impl Explainer<'_> {
                 None
             }
             Analysis::AlreadyExists => {
-                let Some(address) = address else {
+                let declared = || self.declared_instance(diagnostic, message);
+                let Some(address) = &address.cloned().or_else(declared) else {
                     tell("importable", &message.block()?);
                     return None;
                 };

@@ -38,7 +38,7 @@ impl Clash {
 
 /// A warning for each call whose file this plan rewrites.
 pub fn warnings(plan: &Plan, source: &Source) -> Vec<Diagnostic> {
-    let written = planned_files(plan);
+    let written = planned_files(plan, source);
     if written.is_empty() || plan.errored {
         return Vec::new();
     }
@@ -62,7 +62,7 @@ pub fn warnings(plan: &Plan, source: &Source) -> Vec<Diagnostic> {
 
 /// All such calls, for a log of an apply that may not repeat its plan.
 pub fn clashes(plan: &Plan, source: &Source) -> Vec<Clash> {
-    let mut written = planned_files(plan);
+    let mut written = planned_files(plan, source);
     for module in &source.modules {
         for (name, resource) in &module.declarations.resources {
             if let Some((kind, name)) =
@@ -79,7 +79,7 @@ pub fn clashes(plan: &Plan, source: &Source) -> Vec<Clash> {
     readers(source, &written)
 }
 
-fn planned_files(plan: &Plan) -> FxHashMap<String, Address> {
+fn planned_files(plan: &Plan, source: &Source) -> FxHashMap<String, Address> {
     let writes = |change: &&Change| {
         matches!(change.action, Action::Create | Action::Replace(_))
             && WRITERS.contains(&change.address.resource_type())
@@ -90,7 +90,13 @@ fn planned_files(plan: &Plan) -> FxHashMap<String, Address> {
         CONTENTS
             .iter()
             .find(|name| !side(&sides.before, name).is_equivalent(&side(&sides.after, name)))?;
-        Some((normalize(sides.after.get("filename")?.exposed().as_str()?), change.address.clone()))
+        // A text plan hides a name that stays the same.
+        let declared = || {
+            let module = source.module(source.find_module(change.address.module())?);
+            path(module, source.resource(&change.address)?.body.get("filename")?)
+        };
+        let planned = side(&sides.after, "filename").exposed().as_str().map(normalize);
+        Some((planned.or_else(declared)?, change.address.clone()))
     });
     files.collect()
 }

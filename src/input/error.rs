@@ -69,7 +69,7 @@ pub enum Problem {
     )]
     AncientPlan,
     #[error(
-        "is an encrypted OpenTofu plan.\nRun `tofu show -json plan.tfplan | whyplan` in its root module, with the key at hand."
+        "is an encrypted OpenTofu plan or state.\nRun `tofu show -json FILE | whyplan` on it in its root module, with the key at hand."
     )]
     EncryptedPlan,
     #[error(

@@ -85,9 +85,10 @@ fn read_one(origin: &Origin, options: Options<'_>) -> Result<Inputs, InputError>
     };
     (options.progress)(&format!("Parsing {name} ({} MB)", bytes.len().div_ceil(1_000_000)));
     let mut found = detect::read(bytes, file, options).map_err(fail)?;
+    let is_alone = found.plans.len() == 1;
     for plan in &mut found.plans {
         plan.file = file.map(Path::to_owned);
-        if plan.name.is_empty() {
+        if plan.name.is_empty() || (is_alone && plan.name == ".") {
             plan.name.clone_from(&name);
         }
     }

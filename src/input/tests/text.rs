@@ -197,3 +197,15 @@ fn claims_in_a_log_cost_no_memory_or_stack() {
     let deep = opening.to_owned() + &"[\n".repeat(100_000);
     assert!(matches!(read_text(&deep).unwrap_err().problem, Problem::TooDeep));
 }
+
+#[test]
+fn an_error_of_0_12_is_tied_to_the_instance_that_did_not_finish() {
+    let log = "a_b.c[0]: Creating...\na_b.c[1]: Creating...\na_b.c[0]: Creation complete after 1s\n\nError: No\n\n  on main.tf line 1, in resource \"a_b\" \"c\":\n";
+    assert_eq!(describe(log), "test errored incomplete\n  error: No @a_b.c[1] @main.tf:1\n");
+}
+
+#[test]
+fn a_web_page_may_drop_what_looks_like_a_tag() {
+    let log = "-/+ a_b.c (new resource required)\nid: \"1\" => (forces new resource)\narn:\nami: \"a\" => \"b\" (forces new resource)\n";
+    assert!(describe(log).contains("replace a_b.c !ami "), "{}", describe(log));
+}

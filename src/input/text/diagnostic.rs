@@ -3,6 +3,8 @@
 //! With colour they have a frame. Without, nothing marks their end, so they run to the next thing
 //! that is recognised.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::super::pattern::Pattern;
 use super::header;
 use super::landmark::Landmark;
@@ -10,6 +12,7 @@ use super::line::{Lines, indentation};
 use crate::model::{Address, Diagnostic, Place, Severity};
 
 static PLACE: Pattern = Pattern::new(r"(?m)^ *on (.+?) line ([0-9]+)(?:,|:|$)");
+static BLOCK: Pattern = Pattern::new(r#", in resource "([^"]+)" "([^"]+)""#);
 /// 0.11 has `Error parsing /a/main.tf: At 2:10:`.
 static OLD_PLACE: Pattern =
     Pattern::new(r"(?:parsing|loading) (\S.*?\.tf(?:vars)?): (?:At|position) ([0-9]+):");
@@ -159,6 +162,22 @@ fn split_bullets(whole: Diagnostic) -> Vec<Diagnostic> {
     }
     parts.iter_mut().for_each(|part| part.detail = part.detail.trim_matches('\n').to_owned());
     if parts.is_empty() { vec![whole] } else { parts }
+}
+
+/// Before 0.15 an error names only its block. If one instance of that did not finish, it is the one.
+pub fn blame_unfinished(diagnostics: &mut [Diagnostic], unfinished: &FxHashSet<Address>) {
+    let mut by_block = FxHashMap::default();
+    for address in unfinished {
+        let block = (address.resource_type(), address.name());
+        by_block.entry(block).and_modify(|only| *only = None).or_insert(Some(address));
+    }
+    for found in diagnostics.iter_mut().filter(|found| found.severity == Severity::Error) {
+        let only = || {
+            let block = BLOCK.captures(&found.detail)?;
+            by_block.get(&(&block[1], &block[2])).copied()?.cloned()
+        };
+        found.address = found.address.clone().or_else(only);
+    }
 }
 
 pub fn says_plan_is_partial(diagnostic: &Diagnostic) -> bool {

@@ -25,6 +25,8 @@ pub enum Landmark<'a> {
     Outputs,
     Invocation(&'a str),
     Applying,
+    Started(Address),
+    Finished(Address),
     /// It tells nothing, but is no part of a resource or of an error.
     Boundary,
 }
@@ -58,14 +60,8 @@ const APPLYING: [&str; 4] = [
     "Do you want to perform",
     "Do you really want to destroy",
 ];
-const APPLY_STEPS: [&str; 6] = [
-    "Creating...",
-    "Modifying...",
-    "Destroying...",
-    "Creation complete",
-    "Modifications complete",
-    "Destruction complete",
-];
+const STARTS: [&str; 3] = ["Creating...", "Modifying...", "Destroying..."];
+const ENDS: [&str; 3] = ["Creation complete", "Modifications complete", "Destruction complete"];
 const OTHER_STEPS: [&str; 4] = ["Refreshing state...", "Reading...", "Read complete", "Still "];
 
 impl Landmark<'_> {
@@ -156,8 +152,10 @@ fn progress(line: &str) -> Option<Landmark<'static>> {
     let address = Address::parse_prefix(line)?;
     let step = line[address.as_str().len()..].strip_prefix(": ")?;
     let is_one_of = |steps: &[&str]| steps.iter().any(|known| step.starts_with(known));
-    if is_one_of(&APPLY_STEPS) {
-        Some(Landmark::Applying)
+    if is_one_of(&STARTS) {
+        Some(Landmark::Started(address))
+    } else if is_one_of(&ENDS) {
+        Some(Landmark::Finished(address))
     } else {
         is_one_of(&OTHER_STEPS).then_some(Landmark::Boundary)
     }

@@ -90,10 +90,12 @@ fn address(text: &str) -> Option<(Address, &str)> {
 
 fn attribute(line: &str) -> Option<Attribute<'_>> {
     let line = line.trim_start();
-    let (key, rest) = line.split_once(": ").filter(|_| !diagnostic::starts(line))?;
+    let bare_key = || line.strip_suffix(':').filter(|key| is_plain_key(key)).map(|key| (key, ""));
+    let (key, rest) =
+        line.split_once(": ").or_else(bare_key).filter(|_| !diagnostic::starts(line))?;
     let (first, rest) = value(rest.trim_start())?;
-    let (old, new, rest) = match rest.strip_prefix(" => ") {
-        Some(second) => value(second).map(|(new, rest)| (Some(first), new, rest))?,
+    let (old, new, rest) = match rest.strip_prefix(" =>") {
+        Some(second) => value(second.trim_start()).map(|(new, rest)| (Some(first), new, rest))?,
         None => (None, first, rest),
     };
     let (old, new) = match (old, new) {
@@ -113,7 +115,15 @@ fn attribute(line: &str) -> Option<Attribute<'_>> {
     Some(Attribute { key, old, new, forces: rest.contains("(forces new resource)") })
 }
 
+fn is_plain_key(key: &str) -> bool {
+    key.starts_with(|c: char| c.is_ascii_lowercase()) && !key.contains(' ')
+}
+
 fn value(text: &str) -> Option<(Value, &str)> {
+    // A web page takes `<computed>` and `<sensitive>` for tags, and drops them.
+    if text.is_empty() || text.starts_with("(forces new resource)") {
+        return Some((Value::Omitted(Omitted::New), text));
+    }
     let named = |name: &str| match name {
         "<computed>" => Some(Value::Unknown),
         "<sensitive>" => Some(Value::Omitted(Omitted::New).sensitive()),

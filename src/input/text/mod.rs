@@ -17,6 +17,7 @@ pub use diagnostic::{place, says_plan_is_partial};
 use header::Entry;
 use landmark::Landmark;
 use line::Lines;
+use rustc_hash::FxHashSet;
 
 use super::{Problem, message_secrets, totals};
 use crate::model::{
@@ -46,6 +47,8 @@ struct Draft {
     stated: Option<Counts>,
     syntax: Option<Syntax>,
     applied: bool,
+    /// The instances that the apply started on and did not finish.
+    unfinished: FxHashSet<Address>,
     /// How many `- Module` lines came before it. Only a single one names it.
     listed_units: usize,
     /// Resources of which a part is missing or garbled.
@@ -185,6 +188,11 @@ impl Reader<'_> {
                 self.draft.plan.invocations.push(invocation);
             }
             Landmark::Applying => self.draft.applied = true,
+            Landmark::Started(address) => {
+                self.draft.applied = true;
+                self.draft.unfinished.insert(address);
+            }
+            Landmark::Finished(address) => _ = self.draft.unfinished.remove(&address),
             Landmark::NothingToDo | Landmark::Boundary => {}
         }
         Ok(())
@@ -239,6 +247,7 @@ impl Draft {
         let mut plan = self.plan;
         plan.format = Format::Text;
         diagnostic::drop_exit_codes(&mut plan.diagnostics);
+        diagnostic::blame_unfinished(&mut plan.diagnostics, &self.unfinished);
         plan.incomplete |= plan.diagnostics.iter().any(says_plan_is_partial);
         if plan.tool == Tool::Terraform
             && plan.diagnostics.iter().any(|found| found.detail.contains("OpenTofu"))

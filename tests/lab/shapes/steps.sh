@@ -1,6 +1,7 @@
 # Every kind of change and of secret that a saved plan can hold.
 lab_stage "$CASE/before"
 apply
+apply -replace=random_password.deposed 2> /dev/null || true
 tf taint terraform_data.tainted > /dev/null
 cp -r out "$OUT/out"
 lab_stage "$CASE/src"
