@@ -7,16 +7,17 @@ use super::import::{Import, sets_region};
 use super::template::ImportId;
 use super::unit::{Unit, is_nameable};
 use super::{Context, Fix, FixKind, Root};
-use crate::model::{Action, Address, ChangeRef, Remedy, Value};
+use crate::model::{Action, Address, Plan, Remedy, Secrecy, Value};
 
-pub fn suggest(cx: &Context, unit: &Unit, found: &mut Found) {
+/// `log` has the errors, and `unit` is the plan that they are about; often they are the same.
+pub fn suggest(cx: &Context, log: &Plan, unit: &Unit, found: &mut Found) {
     let mut seen = FxHashSet::default();
-    for diagnostic in &unit.plan.diagnostics {
+    for diagnostic in &log.diagnostics {
         let Some(remedy) = diagnostic.hint.as_ref().and_then(|hint| hint.remedy.as_ref()) else {
             continue;
         };
         let fix = match remedy {
-            Remedy::Import { address, id } => import(cx, unit, address, id.as_deref(), found),
+            Remedy::Import { address, id } => import(cx, log, unit, address, id.as_deref(), found),
             Remedy::Forget(address) => forget(unit, address),
             Remedy::Target(targets) => target(unit, targets),
             Remedy::Unlock { lock_id } => Some(unlock(unit, lock_id)),
@@ -29,49 +30,43 @@ pub fn suggest(cx: &Context, unit: &Unit, found: &mut Found) {
     }
 }
 
-/// The planned create at an address: in the log's own plan, or in the one plan given beside it.
-fn planned_create(cx: &Context, unit: &Unit, address: &Address) -> Option<ChangeRef> {
-    let own = unit.plan.find(address).map(|id| unit.at(id));
-    let mut others = (cx.inputs.units().filter(|_| unit.plan.changes.is_empty()))
-        .filter_map(|(unit, plan)| Some(ChangeRef { unit, change: plan.find(address)? }));
-    let only_other = others.next().filter(|_| others.next().is_none());
-    own.or(only_other).filter(|&at| cx.inputs.change(at).action == Action::Create)
-}
-
 fn import(
     cx: &Context,
+    log: &Plan,
     unit: &Unit,
     address: &Address,
     id: Option<&str>,
     found: &Found,
 ) -> Option<Fix> {
-    let create = planned_create(cx, unit, address);
-    if !is_nameable(address) || create.is_some_and(|at| found.is_settled(at)) {
+    let plan = unit.plan;
+    let create = plan.find(address).filter(|&id| plan.change(id).action == Action::Create);
+    let is_replaced = plan.find(address).is_some() && create.is_none();
+    let create = create.map(|id| unit.at(id));
+    // An address that is in the state already cannot be imported to.
+    if !is_nameable(address) || is_replaced || create.is_some_and(|at| found.is_settled(at)) {
         return None;
     }
-    let plan = create.map_or(unit.plan, |at| cx.inputs.plan(at.unit));
-    let home = Unit::new(cx, create.map_or(unit.id, |at| at.unit), plan);
-    let sides = create.and_then(|at| plan.open(cx.inputs.change(at)).ok());
+    let sides = create.and_then(|at| plan.open(plan.change(at.change)).ok());
     let wanted = sides.map_or(Value::Null, |sides| sides.after);
     let import = Import {
-        root: Root::Plan(home.id),
-        dialect: home.dialect,
+        root: Root::Plan(unit.id),
+        dialect: unit.dialect,
         to: address,
         rule: &cx.rules.get(address.resource_type()),
         object: &wanted,
         identity: None,
         wanted: &wanted,
-        sets_region: sets_region(&home, address),
+        sets_region: sets_region(unit, address),
     };
     let reason =
         "The error says that it exists already. Adopt it, unless another root module manages it."
             .to_owned();
     let from_arguments = import.id(cx).is_some_and(|id| id.gaps.is_empty());
     let named = id.filter(|id| {
-        let is_public = unit.plan.redact(id) == *id && plan.redact(id) == *id;
+        let is_public = log.redact(id) == *id && plan.redact(id) == *id;
         !from_arguments
             && import.rule.template.is_some()
-            && (is_public || cx.secrecy == crate::model::Secrecy::Revealed)
+            && (is_public || cx.secrecy == Secrecy::Revealed)
     });
     let fix = match named {
         Some(id) => import.fix_with_id(ImportId { text: id.to_owned(), gaps: Vec::new() }, reason),

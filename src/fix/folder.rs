@@ -1,27 +1,54 @@
-//! Which folder a root module is in. A state command in the wrong folder changes the wrong state,
-//! so a folder is named only when it holds configuration and nothing else claims it.
+//! Which root module each input belongs to, and where that is. A state command in the wrong
+//! folder changes the wrong state, so a folder is named only when it holds configuration and
+//! nothing else claims it.
 
 use std::path::{Path, PathBuf};
 
-use super::Root;
-use crate::model::{Inputs, Plan};
+use rustc_hash::FxHashMap;
 
-/// The absolute folder of a root, where that can be told.
-pub fn of(inputs: &Inputs, root: Root) -> Option<PathBuf> {
-    match root {
-        Root::Destination => None,
-        Root::Plan(unit) => {
-            let folder = of_plan(inputs.plan(unit))?;
-            let rivals = inputs.plans.iter().filter(|plan| of_plan(plan).as_ref() == Some(&folder));
-            (rivals.count() == 1).then_some(folder)
-        }
-        Root::State(index) => {
-            let folder = beside(inputs.states.get(index)?.file.as_deref()?)?;
-            let here = || Path::new(".").canonicalize().ok();
-            let is_a_plans = |plan| of_plan(plan).or_else(here).as_ref() == Some(&folder);
-            (!inputs.plans.iter().any(is_a_plans)).then_some(folder)
+use super::Root;
+use crate::model::{Inputs, Plan, UnitId};
+
+/// The absolute folder of each root for which that can be told.
+pub fn all(inputs: &Inputs) -> FxHashMap<Root, PathBuf> {
+    let mut claims: FxHashMap<PathBuf, Vec<Option<UnitId>>> = FxHashMap::default();
+    for (unit, plan) in inputs.units().filter(|(unit, _)| home(inputs, *unit) == *unit) {
+        // A plan from nowhere may well be that of the current folder.
+        let found = of_plan(plan).map(|folder| (folder, Some(unit)));
+        if let Some((folder, unit)) =
+            found.or_else(|| Some((Path::new(".").canonicalize().ok()?, None)))
+        {
+            claims.entry(folder).or_default().push(unit);
         }
     }
+    let states = inputs.states.iter().enumerate().filter_map(|(index, state)| {
+        let folder =
+            beside(state.file.as_deref()?).filter(|folder| !claims.contains_key(folder))?;
+        Some((Root::State(index), folder))
+    });
+    let plans = claims.iter().filter_map(|(folder, units)| match units[..] {
+        [Some(unit)] => Some((Root::Plan(unit), folder.clone())),
+        _ => None,
+    });
+    states.chain(plans).collect()
+}
+
+/// The plan that stands for a unit's root module. That is the unit itself, except for the log of
+/// a failed run that is given beside the one plan that it repeats.
+pub fn home(inputs: &Inputs, unit: UnitId) -> UnitId {
+    let log = inputs.plan(unit);
+    let is_failed_log = |plan: &Plan| !plan.format.is_whole() && plan.errored;
+    let mut others = inputs.units().filter(|(_, plan)| !is_failed_log(plan));
+    let (true, Some((other, plan)), None) = (is_failed_log(log), others.next(), others.next())
+    else {
+        return unit;
+    };
+    let repeats = log.changes.iter().all(|change| {
+        change.deposed().is_some()
+            || plan.find(&change.address).is_some_and(|id| plan.change(id).action == change.action)
+    });
+    let is_elsewhere = log.dir.is_some() && plan.dir.is_some() && of_plan(log) != of_plan(plan);
+    if repeats && !is_elsewhere { other } else { unit }
 }
 
 fn of_plan(plan: &Plan) -> Option<PathBuf> {

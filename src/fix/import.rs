@@ -76,9 +76,12 @@ impl Import<'_> {
         let parts = self.rule.template.iter().flat_map(|template| template.naming_attributes());
         let mut set = parts
             .filter(|path| self.object.at(path.steps()).is_some_and(|value| !value.is_blank()));
-        has("id")
+        // Providers on the older SDK take a zero value in an identity for a missing one.
+        let has_zero = identity.any(&|part| matches!(part.scalar_text(), Some("false" | "0")));
+        let is_covered = has("id")
             || has("arn")
-            || set.all(|path| path.steps().last().and_then(Step::name).is_some_and(has))
+            || set.all(|path| path.steps().last().and_then(Step::name).is_some_and(has));
+        is_covered && !has_zero
     }
 
     /// An identity carries no marks, though it may repeat a marked attribute.

@@ -53,10 +53,13 @@ pub struct Context<'a> {
 pub fn suggest(cx: &Context) -> Fixes {
     let mut found = catalog::Found::default();
     let units: Vec<_> = cx.inputs.units().map(|(id, plan)| Unit::new(cx, id, plan)).collect();
-    units.iter().for_each(|unit| moves::suggest(cx, unit, &mut found));
+    let homes = || units.iter().filter(|unit| unit.home == unit.id);
+    homes().for_each(|unit| moves::suggest(cx, unit, &mut found));
     migration::suggest(cx, &units, &mut found);
     for unit in &units {
-        diagnostics::suggest(cx, unit, &mut found);
+        diagnostics::suggest(cx, unit.plan, &units[unit.home.0 as usize], &mut found);
+    }
+    for unit in homes() {
         remedies::suggest(unit, &mut found);
         import::suggest_from_arguments(cx, unit, &mut found);
     }

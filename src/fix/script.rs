@@ -5,8 +5,6 @@
 
 use std::path::PathBuf;
 
-use rustc_hash::FxHashMap;
-
 use super::dialect::Dialect;
 use super::{Batch, Context, Fix, FixId, FixKind, Fixes, Root, folder, quote};
 use crate::config::Shell;
@@ -93,17 +91,13 @@ fn sections<'a>(cx: &Context, mut steps: Vec<Step<'a>>) -> Vec<Section<'a>> {
     steps.sort_by_key(|step| {
         (stage(step.fix), order(step.fix.root), step.fix.kind == FixKind::Target)
     });
-    let mut known: FxHashMap<Root, Option<PathBuf>> = FxHashMap::default();
-    for step in &steps {
-        known.entry(step.fix.root).or_insert_with(|| folder::of(cx.inputs, step.fix.root));
-    }
-    let has_changes = |plan: &&crate::model::Plan| !plan.changes.is_empty();
-    let is_lone_plan = cx.inputs.plans.iter().filter(has_changes).count() <= 1;
-    let goes_elsewhere =
-        known.iter().any(|(root, dir)| matches!(root, Root::State(_)) && dir.is_some());
+    let known = folder::all(cx.inputs);
+    let homes = cx.inputs.units().filter(|(unit, _)| folder::home(cx.inputs, *unit) == *unit);
+    let is_lone_plan = homes.count() == 1;
+    let goes_elsewhere = steps.iter().any(|step| step.fix.dir.is_some());
     let section = |steps: &[Step<'a>]| {
         let root = steps[0].fix.root;
-        let folder = match (root, known[&root].clone()) {
+        let folder = match (root, known.get(&root).cloned()) {
             (Root::Destination, _) => Folder::Here,
             (Root::Plan(_), dir) if is_lone_plan && (dir.is_none() || !goes_elsewhere) => {
                 Folder::Here
@@ -186,10 +180,17 @@ impl Writer<'_> {
                 backup.iter().for_each(|line| writer.run(line))
             });
         }
+        // An import that is left to the user must happen before its object is forgotten.
+        let mut import_is_pending = false;
         for section in sections {
-            let runs = self.entrance(&section.folder).is_some();
+            let reachable = self.entrance(&section.folder).is_some();
             self.within(section, "Make the changes", |writer| {
-                section.steps.iter().for_each(|step| writer.step(step, runs))
+                for step in &section.steps {
+                    let (fix, runs) = (step.fix, reachable && step.runs());
+                    let waits = import_is_pending && fix.migrates && fix.kind == FixKind::Forget;
+                    import_is_pending |= fix.kind == FixKind::Import && fix.complete && !runs;
+                    writer.step(step, runs && !waits);
+                }
             });
         }
         for section in &active {
@@ -201,13 +202,11 @@ impl Writer<'_> {
         }
     }
 
-    fn step(&mut self, step: &Step, in_known_folder: bool) {
+    fn step(&mut self, step: &Step, runs: bool) {
         self.comment(&step.explanation());
         match step.commands() {
             [] => self.commented(step.hcl().unwrap_or_default().lines()),
-            commands if step.runs() && in_known_folder => {
-                commands.iter().for_each(|command| self.run(command))
-            }
+            commands if runs => commands.iter().for_each(|command| self.run(command)),
             commands => self.commented(commands.iter().map(String::as_str)),
         }
     }

@@ -8,12 +8,14 @@ use smol_str::SmolStr;
 use super::configuration::Configuration;
 use super::dialect::Dialect;
 use super::pairing::{Existing, Fate, Planned};
-use super::{Context, Fix, FixKind, Root};
+use super::{Context, Fix, FixKind, Root, folder};
 use crate::cause::{Causes, Evidence, LinkKind};
 use crate::model::{Action, Address, Change, ChangeId, ChangeRef, Key, Mode, Plan, UnitId};
 
 pub struct Unit<'a> {
     pub id: UnitId,
+    /// The unit that stands for its root module: see [`folder::home`].
+    pub home: UnitId,
     pub plan: &'a Plan,
     pub dialect: Dialect,
     pub causes: Option<&'a Causes>,
@@ -25,6 +27,7 @@ impl<'a> Unit<'a> {
         let causes = cx.causes.get(id.0 as usize);
         Unit {
             id,
+            home: folder::home(cx.inputs, id),
             plan,
             causes,
             dialect: Dialect::of_plan(cx, plan),

@@ -1,5 +1,5 @@
 use super::*;
-use crate::model::{ChangeId, ChangeRef, Diagnostic, Hint, Remedy, UnitId};
+use crate::model::{ChangeId, ChangeRef, Diagnostic, Format, Hint, Remedy, UnitId};
 
 fn role(id: &str) -> serde_json::Value {
     json!({"id": id, "name": "app"})
@@ -22,9 +22,12 @@ fn an_import_from_arguments_joins_the_script_only_after_an_error() {
     assert!(live_lines(&inputs, ScriptFormat::Shell).is_empty());
 
     let address = Address::parse("aws_iam_role.a").unwrap();
-    inputs
-        .plans
-        .push(Plan { diagnostics: vec![error(Remedy::Import { address, id: None })], ..plan([]) });
+    inputs.plans.push(Plan {
+        format: Format::Text,
+        errored: true,
+        diagnostics: vec![error(Remedy::Import { address, id: None })],
+        ..plan([])
+    });
     assert_eq!(live_lines(&inputs, ScriptFormat::Shell), ["terraform import aws_iam_role.a app"]);
 }
 
@@ -182,4 +185,25 @@ fn snippets_fit_what_the_instance_is() {
         labels(delete("aws_iam_role.a", role("app")))
             .ends_with("state rm, state show, -target, -replace")
     );
+}
+
+#[test]
+fn a_text_plan_may_hide_that_it_manages_an_object_already() {
+    let disk = |id| json!({"id": id, "size": 8});
+    let plan = Plan { format: Format::Text, ..plan([create("aws_ebs_volume.a[1]", disk("?"))]) };
+    assert!(
+        fixes_of(&inputs([plan], [state([("aws_ebs_volume.a[0]", disk("vol-1"))])])).is_empty()
+    );
+}
+
+#[test]
+fn nothing_is_forgotten_while_its_import_is_left_to_the_user() {
+    let old = Plan { dir: Some("src".into()), ..plan([delete("aws_iam_role.a", role("app"))]) };
+    let mut inputs = inputs([old, plan([create("aws_iam_role.b", role("?"))])], []);
+    assert!(live_lines(&inputs, ScriptFormat::Shell).iter().all(|line| line.starts_with("cd ")));
+
+    inputs.plans[1].dir = Some("assets".into());
+    let mut lines = live_lines(&inputs, ScriptFormat::Shell);
+    lines.retain(|line| !line.starts_with("cd "));
+    assert_eq!(lines, ["terraform import aws_iam_role.b app", "terraform state rm aws_iam_role.a"]);
 }

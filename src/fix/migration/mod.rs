@@ -2,9 +2,9 @@
 //!
 //! The old root is a state given with `--state`, or another plan that deletes the objects.
 
-use std::path::PathBuf;
+mod sources;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::catalog::{Found, Rank};
@@ -12,9 +12,9 @@ use super::dialect::Dialect;
 use super::forget::Leaving;
 use super::import::{Import, RuleCache, sets_region};
 use super::pairing::{self, Doubt, Existing, Fate, Pair, Planned};
-use super::unit::{Unit, count_blocks, is_nameable};
+use super::unit::{Unit, count_blocks};
 use super::{Context, Fix, FixKind, Root, folder, gates};
-use crate::model::{Action, Address, ChangeRef, State, StateInstance, Step, StoredValues, Value};
+use crate::model::{Action, Address, ChangeRef, State, StateInstance, Step, Value};
 
 /// Where an existing object was found.
 #[derive(Clone, Copy)]
@@ -24,10 +24,11 @@ enum Origin<'a> {
 }
 
 pub fn suggest<'a>(cx: &Context<'a>, units: &[Unit<'a>], found: &mut Found) {
-    if units.len() < 2 && cx.inputs.states.is_empty() {
+    let homes: Vec<_> = units.iter().filter(|unit| unit.home == unit.id).collect();
+    if homes.len() < 2 && cx.inputs.states.is_empty() {
         return;
     }
-    let planned: Vec<Planned> = (units.iter())
+    let planned: Vec<Planned> = (homes.iter())
         .flat_map(|unit| unit.movable().map(move |(id, change)| (unit, id, change)))
         .filter(|(unit, id, change)| {
             // What was deleted outside Terraform is still in the state, but cannot be imported.
@@ -37,7 +38,7 @@ pub fn suggest<'a>(cx: &Context<'a>, units: &[Unit<'a>], found: &mut Found) {
         })
         .map(|(unit, id, _)| unit.planned(id, Fate::Loose))
         .collect();
-    let (origins, existing) = sources(cx, units, &planned, found);
+    let (origins, existing) = sources::find(cx, &homes, &planned, found);
     let mut pairs = pairing::pair(&planned, &existing, cx.rules);
     pairs.retain(|pair| origins[pair.existing].root() != Root::Plan(planned[pair.planned].at.unit));
     for pair in pairs.iter_mut().filter(|pair| !pair.named && pair.parents.is_empty()) {
@@ -106,57 +107,6 @@ fn put_gates_first(unit: &Unit, planned: &[Planned], pairs: &mut [Pair]) -> Stri
     )
 }
 
-/// The objects of the planned types that some other root has, and no plan keeps.
-fn sources<'a>(
-    cx: &Context<'a>,
-    units: &[Unit<'a>],
-    planned: &[Planned],
-    found: &Found,
-) -> (Vec<Origin<'a>>, Vec<Existing<'a>>) {
-    let types: FxHashSet<_> = planned.iter().map(|object| object.address.resource_type()).collect();
-    let mut sources = Vec::new();
-    for unit in units.iter().filter(|_| units.len() > 1) {
-        for (id, change) in unit.movable().filter(|(_, change)| change.action.removes()) {
-            if types.contains(change.address.resource_type()) && !found.is_settled(unit.at(id)) {
-                sources.push((Origin::Plan(unit.at(id)), unit.existing(id, Fate::Loose)));
-            }
-        }
-    }
-    if !cx.inputs.states.is_empty() {
-        // A state may be a plan's own, or some of its objects may have been imported already.
-        let managed: FxHashSet<_> = (cx.inputs.changes().map(|(_, change)| change))
-            .filter(|change| change.action != Action::Create && is_nameable(&change.address))
-            .filter(|change| types.contains(change.address.resource_type()))
-            .filter_map(|change| Some((change.address.resource_type(), id_of(&*change.values)?)))
-            .collect();
-        for (index, state) in cx.inputs.states.iter().enumerate() {
-            for instance in state.instances.iter().filter(|instance| instance.deposed.is_none()) {
-                let (address, values) = (&instance.address, &*instance.values);
-                let is_managed = || {
-                    !managed.is_empty()
-                        && id_of(values)
-                            .is_some_and(|id| managed.contains(&(address.resource_type(), id)))
-                };
-                if types.contains(address.resource_type()) && is_nameable(address) && !is_managed()
-                {
-                    let object = Existing { address, values, fate: Fate::Loose, whole: true };
-                    sources.push((Origin::State(index, state, instance), object));
-                }
-            }
-        }
-    }
-    sources.into_iter().unzip()
-}
-
-/// `random_password` and its like have one `id` for all.
-fn id_of(values: &dyn StoredValues) -> Option<SmolStr> {
-    let text =
-        |name| Some(SmolStr::new(values.decode_attribute(name).ok()?.before.exposed().as_str()?));
-    text("id").and_then(|id| {
-        if id == "none" { text("result").or_else(|| text("base64")) } else { Some(id) }
-    })
-}
-
 /// What the new configuration calls a secret stays one, though the old state did not mark it.
 fn with_marks_of(mut object: Value, wanted: &Value) -> Value {
     let mut secrets = Vec::new();
@@ -198,11 +148,11 @@ struct Handover<'a> {
 /// What all forgets in one old root share.
 struct OldRoot {
     dialect: Dialect,
-    dir: Option<PathBuf>,
     block_sizes: FxHashMap<String, usize>,
 }
 
 fn forget(cx: &Context, units: &[Unit], handovers: &[Handover], found: &mut Found) {
+    let folders = if handovers.is_empty() { FxHashMap::default() } else { folder::all(cx.inputs) };
     let mut roots: FxHashMap<Root, OldRoot> = FxHashMap::default();
     let mut leaving: FxHashMap<(Root, String), Vec<&Address>> = FxHashMap::default();
     for handover in handovers.iter().filter(|handover| handover.ready) {
@@ -227,8 +177,8 @@ fn forget(cx: &Context, units: &[Unit], handovers: &[Handover], found: &mut Foun
         fix.related = [wanted.at].into_iter().chain(origin.change()).collect();
         if matches!(origin, Origin::State(..)) {
             fix.unit = Some(wanted.at.unit);
-            fix.dir.clone_from(&old.dir);
-            if old.dir.is_none() {
+            fix.dir = folders.get(&root).cloned();
+            if fix.dir.is_none() {
                 fix.complete = false;
                 fix.note(
                     "Run this in that root's folder, which cannot be told from where its state is.",
@@ -284,6 +234,6 @@ impl Origin<'_> {
                 (unit.dialect, unit.block_sizes())
             }
         };
-        OldRoot { dialect, dir: folder::of(cx.inputs, self.root()), block_sizes }
+        OldRoot { dialect, block_sizes }
     }
 }
