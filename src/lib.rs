@@ -1,8 +1,11 @@
 //! Explore a Terraform or OpenTofu plan: what changes, why, and the command that mends it.
 #![allow(dead_code, unused_imports)]
 
+mod analysis;
 mod cause;
+mod cli;
 mod config;
+mod diff;
 mod fix;
 #[cfg(fuzzing)]
 pub mod fuzzing;
@@ -10,6 +13,11 @@ mod hint;
 mod input;
 mod model;
 mod present;
+mod query;
 mod report;
+mod review;
 mod source;
 mod tool;
+mod tui;
+
+pub use cli::run;

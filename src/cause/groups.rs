@@ -73,3 +73,58 @@ pub fn groups(plan: &Plan, causes: &Causes) -> Vec<Group> {
     });
     groups
 }
+
+/// A change in the tree under a root.
+#[derive(Clone, Copy, Debug)]
+pub struct Branch {
+    pub change: ChangeId,
+    pub root: ChangeId,
+    /// 0 for the root itself.
+    pub depth: usize,
+}
+
+impl Group {
+    /// Each root, followed by its consequences, each beneath the change that it reads. A change
+    /// that has several of these roots stands under the first.
+    pub fn tree(&self, causes: &Causes) -> Vec<Branch> {
+        let (mut children, mut root_of) = (FxHashMap::<_, Vec<_>>::default(), FxHashMap::default());
+        for &id in &self.consequences {
+            let root = causes
+                .roots(id)
+                .take(MOST_LISTED)
+                .find(|root| self.roots.binary_search(root).is_ok());
+            root_of.extend(root.map(|root| (id, root)));
+        }
+        for (id, root) in self.consequences.iter().filter_map(|id| Some((*id, *root_of.get(id)?))) {
+            let parent = causes.link_towards(id, root).map(|link| link.from);
+            children
+                .entry(parent.filter(|parent| root_of.get(parent) == Some(&root)).unwrap_or(root))
+                .or_default()
+                .push(id);
+        }
+        let (mut tree, mut pending) = (Vec::new(), Vec::new());
+        for &root in &self.roots {
+            pending.push((root, 0));
+            while let Some((change, depth)) = pending.pop() {
+                tree.push(Branch { change, root, depth });
+                pending.extend(
+                    children
+                        .remove(&change)
+                        .into_iter()
+                        .flatten()
+                        .rev()
+                        .map(|child| (child, depth + 1)),
+                );
+            }
+        }
+        // Only inferred links can form a ring that no root leads into.
+        let mut left: Vec<_> = children
+            .into_values()
+            .flatten()
+            .filter_map(|change| Some(Branch { change, root: *root_of.get(&change)?, depth: 1 }))
+            .collect();
+        left.sort_by_key(|branch| branch.change);
+        tree.extend(left);
+        tree
+    }
+}

@@ -91,7 +91,6 @@ impl Causes {
 
     /// One way from a root to a change.
     pub fn chain(&self, id: ChangeId, root: ChangeId) -> Chain<'_> {
-        let leads_there = |roots: &IdSet| roots.contains(root.0);
         let (mut links, mut at) = (Vec::new(), StepId(id.0));
         while links.len() < LONGEST_CHAIN {
             let change = self.steps[at.0 as usize].change;
@@ -103,18 +102,28 @@ impl Causes {
                 links.reverse();
                 return Chain { root, cause: self.own(at), is_cut: false, links };
             }
-            let length = links.len();
-            // A value that flows says more than a wait for the same instance.
-            let (values, waits): (Vec<_>, Vec<_>) =
-                self.inputs(at).iter().partition(|input| input.kind == LinkKind::Value);
-            for input in values.into_iter().chain(waits) {
-                self.collect(change, input, &leads_there, length + 1, &mut links);
-            }
-            let Some(link) = links.get(length) else { break };
+            let Some(link) = self.step_towards(at, root) else { break };
             at = link.step;
+            links.push(link);
         }
         links.reverse();
         Chain { root, cause: self.root_cause(root), is_cut: true, links }
+    }
+
+    /// The link into an instance that leads towards one of its roots.
+    pub fn link_towards(&self, id: ChangeId, root: ChangeId) -> Option<Link> {
+        self.step_towards(StepId(id.0), root)
+    }
+
+    fn step_towards(&self, at: StepId, root: ChangeId) -> Option<Link> {
+        // A value that flows says more than a wait for the same instance.
+        let (values, waits): (Vec<_>, Vec<_>) =
+            self.inputs(at).iter().partition(|input| input.kind == LinkKind::Value);
+        let (change, mut links) = (self.steps[at.0 as usize].change, Vec::new());
+        for input in values.into_iter().chain(waits) {
+            self.collect(change, input, &|roots| roots.contains(root.0), 1, &mut links);
+        }
+        links.pop()
     }
 
     /// The pending changes whose unknowns make an avoidable change; at most [`MOST_LISTED`].

@@ -23,7 +23,7 @@ use std::sync::Arc;
 
 use flow::{Flows, StepId};
 use graph::Reach;
-pub use groups::{Group, groups};
+pub use groups::{Branch, Group, groups};
 pub use links::{Chain, Hop, Link};
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;

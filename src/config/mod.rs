@@ -1,7 +1,83 @@
 //! The user's settings, resolved once.
 
+mod file;
+mod keys;
 mod shell;
 
+use std::path::PathBuf;
+
+use etcetera::BaseStrategy;
+pub use file::ConfigError;
+pub use keys::{COMMANDS, Command, Key, Keymap};
 pub use shell::Shell;
 
+use crate::model::Path;
 pub use crate::model::Tool;
+
+#[derive(Clone, Debug, Default)]
+pub struct Config {
+    pub shell: Option<Shell>,
+    pub tool: Option<Tool>,
+    pub theme: Theme,
+    pub ascii: Option<bool>,
+    pub no_mouse: bool,
+    /// Attributes that diffs leave out, unless they force a replacement.
+    pub hidden: Vec<Path>,
+    pub keymap: Keymap,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Theme {
+    /// The terminal's own 16 colours, which suit its background.
+    #[default]
+    Terminal,
+    Dark,
+    Light,
+    Mono,
+}
+
+impl Config {
+    /// Reads `file`, or else the usual one if it exists.
+    pub fn load(file: Option<PathBuf>) -> Result<Config, ConfigError> {
+        let named = file.or_else(|| {
+            std::env::var_os("WHYPLAN_CONFIG").filter(|path| !path.is_empty()).map(PathBuf::from)
+        });
+        match named.or_else(|| Some(config_dir()?.join("config.toml")).filter(|path| path.exists()))
+        {
+            Some(path) => file::read(&path),
+            None => Ok(Config::default()),
+        }
+    }
+
+    /// Whether to draw with ASCII alone: by setting, or for a locale that names another encoding.
+    pub fn is_ascii(&self) -> bool {
+        let locale = ["LC_ALL", "LC_CTYPE", "LANG"]
+            .iter()
+            .find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()));
+        let is_narrow = |locale: String| {
+            locale == "C"
+                || locale == "POSIX"
+                || locale
+                    .split_once('.')
+                    .is_some_and(|(_, code)| !code.to_lowercase().starts_with("utf"))
+        };
+        self.ascii.unwrap_or_else(|| locale.is_some_and(is_narrow))
+    }
+}
+
+pub fn config_dir() -> Option<PathBuf> {
+    Some(etcetera::choose_base_strategy().ok()?.config_dir().join("whyplan"))
+}
+
+pub fn state_dir() -> Option<PathBuf> {
+    let base = etcetera::choose_base_strategy().ok()?;
+    Some(base.state_dir().unwrap_or_else(|| base.data_dir()).join("whyplan"))
+}
+
+/// A suggestion for a mistyped name, as a sentence.
+pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> String {
+    let best = names
+        .into_iter()
+        .min_by_key(|name| strsim::damerau_levenshtein(&typed.to_lowercase(), name));
+    best.map(|name| format!("Did you mean `{name}`?")).unwrap_or_default()
+}

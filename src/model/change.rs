@@ -200,6 +200,15 @@ impl Change {
         }
     }
 
+    /// For an entry of drift: whether more happened than a null turning into an empty value.
+    pub fn is_real_drift(&self) -> bool {
+        self.action != Action::Update
+            || self
+                .values
+                .decode()
+                .map_or(true, |sides| sides.differ() || sides == Sides::default())
+    }
+
     /// How much a reviewer should worry; higher is worse.
     pub fn danger(&self) -> u8 {
         match self.action {

@@ -8,6 +8,7 @@ mod change;
 mod diagnostic;
 pub mod json;
 pub mod limits;
+mod parallel;
 mod path;
 mod plan;
 mod secret_names;
@@ -19,6 +20,7 @@ mod value;
 pub use address::{Address, Key, Mode, ModuleStep, module_steps, natural_order, quote};
 pub use change::{Action, Change, Counts, Import, Rare, Reason, ReplaceOrder, Sides, StoredValues};
 pub use diagnostic::{Check, CheckStatus, Diagnostic, Hint, Place, Remedy, Severity};
+pub use parallel::map_in_parallel;
 pub use path::{Path, Step};
 pub use plan::{
     ChangeId, ChangeRef, Format, Inputs, Invocation, OutputChange, Plan, Snapshot, SnapshotModule,

@@ -21,6 +21,26 @@ impl Path {
         Path(vec![Step::Name(name.into())])
     }
 
+    /// Reads what `Display` writes, with keys that need no escapes.
+    pub fn parse(mut text: &str) -> Option<Path> {
+        let mut steps = Vec::new();
+        while !text.is_empty() {
+            let (step, rest) = if let Some(quoted) = text.strip_prefix("[\"") {
+                quoted.split_once("\"]").map(|(name, rest)| (Step::Name(name.into()), rest))?
+            } else if let Some(index) = text.strip_prefix('[') {
+                let (digits, rest) = index.split_once(']')?;
+                (Step::Index(digits.parse().ok()?), rest)
+            } else {
+                let name = if steps.is_empty() { text } else { text.strip_prefix('.')? };
+                let (name, rest) = name.split_at(name.find(['.', '[']).unwrap_or(name.len()));
+                (Step::Name(Some(name).filter(|name| !name.is_empty())?.into()), rest)
+            };
+            steps.push(step);
+            text = rest;
+        }
+        Some(Path(steps)).filter(|path| path.first_name().is_some())
+    }
+
     pub fn steps(&self) -> &[Step] {
         &self.0
     }

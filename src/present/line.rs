@@ -132,3 +132,28 @@ pub fn is_hidden(c: char) -> bool {
         )
         || matches!(c, '\u{2060}'..='\u{206f}' | '\u{feff}' | '\u{fff9}'..='\u{fffb}')
 }
+
+/// The text with whyplan's own symbols in ASCII.
+pub fn to_ascii(text: &str) -> Cow<'_, str> {
+    const SYMBOLS: [(char, &str); 12] = [
+        ('→', "->"),
+        ('±', "-/+"),
+        ('≤', "<="),
+        ('└', "`-"),
+        ('…', "..."),
+        ('▸', ">"),
+        ('▾', "v"),
+        ('✓', "x"),
+        ('◆', "#"),
+        ('·', "|"),
+        ('│', "|"),
+        ('─', "-"),
+    ];
+    if text.is_ascii() {
+        return text.into();
+    }
+    SYMBOLS
+        .iter()
+        .fold(text.to_owned(), |text, (symbol, plain)| text.replace(*symbol, plain))
+        .into()
+}

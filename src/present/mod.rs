@@ -1,6 +1,18 @@
-//! Diffs, chains and fixes as styled lines, masked and escaped.
+//! Diffs, chains and fixes as styled lines, masked and escaped. The TUI, text and Markdown all
+//! render these lines, so they cannot disagree.
 
+pub mod cause;
+pub mod change;
+pub mod compare;
+pub mod diff;
 pub mod fix;
 mod line;
+pub mod problem;
+pub mod review;
+mod row;
+mod value;
+pub mod why;
 
-pub use line::{Line, Role, Span, escape, is_hidden};
+pub use line::{Line, Role, Span, escape, is_hidden, to_ascii};
+pub use row::{Fold, FoldId, Row, Target};
+pub use value::{count, number};

@@ -1,3 +1,96 @@
 //! Lines as text and Markdown, and the JSON documents as types of their own.
 
+pub mod check;
+pub mod compare;
 pub mod fix;
+pub mod graph;
+mod json;
+pub mod markdown;
+mod printer;
+pub mod pull_request;
+pub mod show;
+pub mod summary;
+pub mod why;
+
+pub use json::SafeJson;
+pub use printer::{Printer, Sink};
+
+use crate::analysis::{Analysis, Reviewed};
+use crate::model::{ChangeRef, Counts, StateRef, map_in_parallel};
+use crate::query::{Matcher, Query, Words};
+use crate::review::Hidden;
+
+/// The part of the inputs that a report covers.
+pub struct Scope<'a> {
+    pub analysis: &'a Analysis,
+    pub changes: Vec<ChangeRef>,
+    /// Instances of the states, when no plan was given.
+    pub resources: Vec<StateRef>,
+    pub is_filtered: bool,
+    pub hidden: Hidden,
+    pub matcher: Matcher<'a>,
+}
+
+impl<'a> Scope<'a> {
+    pub fn new(
+        analysis: &'a Analysis,
+        query: &'a Query,
+        reviewed: &'a Reviewed,
+        hidden: Hidden,
+    ) -> Scope<'a> {
+        let matcher = Matcher::new(query, analysis, reviewed, Words::Substring);
+        let mut changes = analysis.changes();
+        if !query.is_empty() {
+            let mut matches = map_in_parallel(&changes, |at| matcher.change(*at)).into_iter();
+            changes.retain(|_| matches.next() == Some(true));
+        }
+        let states =
+            (0..).zip(&analysis.inputs.states).filter(|_| analysis.inputs.plans.is_empty());
+        let instances = states.flat_map(|(state, all)| {
+            (0..all.instances.len() as u32).map(move |instance| StateRef { state, instance })
+        });
+        let resources = instances.filter(|at| matcher.state_instance(*at)).collect();
+        Scope { analysis, changes, resources, is_filtered: !query.is_empty(), hidden, matcher }
+    }
+
+    pub fn counts(&self) -> Counts {
+        Counts::of(self.changes.iter().map(|at| self.analysis.inputs.change(*at)))
+    }
+
+    pub fn covers(&self, at: ChangeRef) -> bool {
+        !self.is_filtered || self.changes.binary_search(&at).is_ok()
+    }
+}
+
+/// The fixes for what is in scope, best first.
+pub fn wanted_fixes(scope: &Scope<'_>) -> Vec<crate::fix::FixId> {
+    let (inputs, fixes) = (&scope.analysis.inputs, scope.analysis.fixes());
+    if !scope.is_filtered {
+        return fixes.ids().collect();
+    }
+    let stored: rustc_hash::FxHashSet<_> = scope
+        .resources
+        .iter()
+        .filter_map(|at| Some(&inputs.state_instance(*at)?.1.address))
+        .collect();
+    let of_state = fixes.ids().filter(|id| {
+        fixes.get(*id).address.as_ref().is_some_and(|address| stored.contains(address))
+    });
+    let unplanned = fixes.ids().filter(|id| {
+        let fix = fixes.get(*id);
+        !inputs.plans.is_empty()
+            && fix.related.is_empty()
+            && fix.address.as_ref().is_some_and(|address| scope.matcher.text(address.as_str()))
+    });
+    let mut wanted: Vec<_> = scope
+        .changes
+        .iter()
+        .flat_map(|at| fixes.for_change(*at))
+        .copied()
+        .chain(of_state)
+        .chain(unplanned)
+        .collect();
+    wanted.sort_unstable();
+    wanted.dedup();
+    wanted
+}

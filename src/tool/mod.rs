@@ -1,3 +1,4 @@
 //! Running `terraform`, `tofu` or `terragrunt`.
 
+pub mod plan;
 pub mod show;

@@ -1,0 +1,86 @@
+//! Where an analysis comes from: files that are read, or a plan that is run. Either can be repeated.
+
+use std::path::{Path, PathBuf};
+
+use super::{Analysis, LoadError, Preferences, Request};
+use crate::input::{self, Origin};
+use crate::model::{Diagnostic, Inputs, Plan};
+use crate::tool::plan::{Planned, Planner};
+
+pub struct Job {
+    pub request: Request,
+    /// Gives the plan in the place of the request's inputs.
+    pub planner: Option<Planner>,
+}
+
+impl Job {
+    /// A pipe can be read only once.
+    pub fn can_repeat(&self) -> bool {
+        let is_file = |origin: &Origin| matches!(origin, Origin::Path(path) if path.is_file() || path.is_dir());
+        self.request.inputs.iter().chain(&self.request.states).all(is_file)
+    }
+
+    pub fn run(
+        &self,
+        preferences: &Preferences,
+        progress: &(dyn Fn(&str) + Sync),
+    ) -> Result<Analysis, LoadError> {
+        let mut inputs = self.request.read(preferences.tool, progress)?;
+        let mut preferences = preferences.clone();
+        if let Some(planner) = &self.planner {
+            let planned = planner
+                .run(progress)
+                .map_err(|error| LoadError::Tool { program: planner.tool.program(), error })?;
+            if planned.was_interrupted {
+                return Err(LoadError::Interrupted);
+            }
+            inputs.plans.insert(0, read_planned(planner, &planned, progress)?);
+            preferences.tool = Some(planner.tool);
+        }
+        progress("Reading the source");
+        Ok(Analysis::new(inputs, &self.request.source, preferences)?)
+    }
+}
+
+/// The saved plan has the values, and the stream has the errors and warnings.
+fn read_planned(
+    planner: &Planner,
+    planned: &Planned,
+    progress: &(dyn Fn(&str) + Sync),
+) -> Result<Plan, LoadError> {
+    let name = format!("{} plan", planner.tool.program());
+    let read = |origin: Origin| {
+        let mut inputs = Inputs::default();
+        input::read(
+            &origin,
+            input::Options { tool: Some(planner.tool), source_dir: Some(Path::new(".")), progress },
+            &mut inputs,
+        )
+        .map(|()| inputs.plans.pop())
+    };
+    let from_memory = |bytes: Vec<u8>| {
+        read(Origin::Memory { name: name.clone(), bytes: bytes.into() }).ok().flatten()
+    };
+    let logged = from_memory(planned.stream.clone());
+    let mut plan =
+        match planned.file.clone().map(|file| read(Origin::Path(file))).transpose()?.flatten() {
+            Some(mut saved) => {
+                saved.diagnostics.extend(logged.into_iter().flat_map(|logged| logged.diagnostics));
+                saved
+            }
+            None => logged.unwrap_or_default(),
+        };
+    if !planned.succeeded
+        && !plan.diagnostics.iter().any(|found| found.severity == crate::model::Severity::Error)
+    {
+        let parsed = from_memory(planned.stderr.clone().into_bytes())
+            .map(|plan| plan.diagnostics)
+            .filter(|found| !found.is_empty());
+        plan.diagnostics.extend(
+            parsed.unwrap_or_else(|| {
+                vec![Diagnostic::error(format!("{name} failed"), &planned.stderr)]
+            }),
+        );
+    }
+    Ok(Plan { name, file: None, dir: Some(PathBuf::from(".")), ..plan }.finish())
+}

@@ -1,0 +1,216 @@
+//! The inputs together with all that is worked out from them. Each part is computed once, when it
+//! is first asked for, so `summary` pays for no tracing and the TUI can ask from another thread.
+
+mod job;
+mod marks;
+
+use std::sync::{Arc, OnceLock};
+
+pub use job::Job;
+pub use marks::{Marks, Reviewed};
+
+use crate::cause::{self, Causes, Group};
+use crate::config::{Shell, Tool};
+use crate::fix::{self, Fixes, ImportRules};
+use crate::input::{self, InputError, Origin};
+use crate::model::{ChangeRef, Diagnostic, Inputs, Plan, Secrecy, UnitId};
+use crate::source::{self, Lookup, Source, SourceError};
+use crate::{hint, model};
+
+/// What to open.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    pub inputs: Vec<Origin>,
+    pub states: Vec<Origin>,
+    pub source: Lookup,
+}
+
+/// How commands are written and values shown.
+#[derive(Clone)]
+pub struct Preferences {
+    pub shell: Shell,
+    pub tool: Option<Tool>,
+    pub secrecy: Secrecy,
+    pub rules: Arc<ImportRules>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    #[error(transparent)]
+    Input(#[from] InputError),
+    #[error(transparent)]
+    Source(#[from] SourceError),
+    #[error(
+        "{0}: is a plan or a log, not a state.\nGive --state the output of `terraform state pull`, or a terraform.tfstate file."
+    )]
+    NotAState(String),
+    #[error(
+        "cannot run `{program} plan`: {error}.\nInstall it, or name another program with --tool."
+    )]
+    Tool { program: &'static str, error: std::io::Error },
+    #[error("the plan was interrupted, and has ended.")]
+    Interrupted,
+}
+
+pub struct Analysis {
+    pub inputs: Inputs,
+    pub preferences: Preferences,
+    sources: Vec<Arc<Source>>,
+    causes: OnceLock<Vec<Causes>>,
+    groups: OnceLock<Vec<(UnitId, Group)>>,
+    fixes: OnceLock<Fixes>,
+}
+
+impl Request {
+    pub fn read(
+        &self,
+        tool: Option<Tool>,
+        progress: &(dyn Fn(&str) + Sync),
+    ) -> Result<Inputs, LoadError> {
+        let source_dir =
+            if let Lookup::Folder(dir) = &self.source { Some(dir.as_path()) } else { None };
+        let (options, mut inputs) =
+            (input::Options { tool, source_dir, progress }, Inputs::default());
+        for origin in &self.inputs {
+            input::read(origin, options, &mut inputs)?;
+        }
+        let plans = inputs.plans.len();
+        for origin in &self.states {
+            input::read(origin, options, &mut inputs)?;
+            if let Some(plan) = inputs.plans.get(plans) {
+                return Err(LoadError::NotAState(plan.name.clone()));
+            }
+        }
+        Ok(inputs)
+    }
+}
+
+impl Analysis {
+    pub fn new(
+        mut inputs: Inputs,
+        lookup: &Lookup,
+        preferences: Preferences,
+    ) -> Result<Analysis, SourceError> {
+        let mut sources = Vec::new();
+        for plan in &mut inputs.plans {
+            let source = source::load(plan, lookup)?;
+            hint::explain(plan, Some(&source));
+            plan.diagnostics.extend(source.problems.iter().cloned());
+            plan.diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
+            plan.dir = plan.dir.take().or_else(|| source.dir.clone());
+            sources.push(Arc::new(source));
+        }
+        Ok(Analysis {
+            inputs,
+            preferences,
+            sources,
+            causes: OnceLock::new(),
+            groups: OnceLock::new(),
+            fixes: OnceLock::new(),
+        })
+    }
+
+    pub fn plan(&self, unit: UnitId) -> &Plan {
+        self.inputs.plan(unit)
+    }
+
+    pub fn source(&self, unit: UnitId) -> &Source {
+        &self.sources[unit.0 as usize]
+    }
+
+    /// The entries to which something happens.
+    pub fn changes(&self) -> Vec<ChangeRef> {
+        self.inputs.changes().filter(|(_, change)| change.is_change()).map(|(at, _)| at).collect()
+    }
+
+    fn all_causes(&self) -> &[Causes] {
+        self.causes.get_or_init(|| {
+            self.inputs
+                .plans
+                .iter()
+                .zip(&self.sources)
+                .map(|(plan, source)| Causes::trace(plan, Arc::clone(source)))
+                .collect()
+        })
+    }
+
+    pub fn causes(&self, unit: UnitId) -> &Causes {
+        &self.all_causes()[unit.0 as usize]
+    }
+
+    /// The causes of all plans, those that destroy most first.
+    pub fn groups(&self) -> &[(UnitId, Group)] {
+        self.groups.get_or_init(|| {
+            let each = self.inputs.units().flat_map(|(unit, plan)| {
+                cause::groups(plan, self.causes(unit)).into_iter().map(move |group| (unit, group))
+            });
+            let mut groups: Vec<_> = each.collect();
+            groups.sort_by_key(|(_, group)| {
+                std::cmp::Reverse((group.stateful_losses, group.replacements + group.deletions))
+            });
+            groups
+        })
+    }
+
+    /// Whether [`Analysis::causes`] and [`Analysis::groups`] would answer at once.
+    pub fn is_traced(&self) -> bool {
+        self.groups.get().is_some()
+    }
+
+    pub fn fixes(&self) -> &Fixes {
+        self.fixes.get_or_init(|| fix::suggest(&self.fix_context(self.all_causes())))
+    }
+
+    pub fn fixes_if_ready(&self) -> Option<&Fixes> {
+        self.fixes.get()
+    }
+
+    /// For writing out fixes and commands, which never waits for tracing.
+    pub fn context(&self) -> fix::Context<'_> {
+        self.fix_context(self.causes.get().map_or(&[], Vec::as_slice))
+    }
+
+    fn fix_context<'a>(&'a self, causes: &'a [Causes]) -> fix::Context<'a> {
+        let Preferences { shell, tool, secrecy, rules } = &self.preferences;
+        fix::Context {
+            inputs: &self.inputs,
+            causes,
+            shell: *shell,
+            tool: *tool,
+            rules,
+            secrecy: *secrecy,
+        }
+    }
+
+    pub fn diagnostics(&self) -> impl Iterator<Item = (UnitId, &Diagnostic)> {
+        self.inputs.units().flat_map(|(unit, plan)| {
+            plan.diagnostics.iter().map(move |diagnostic| (unit, diagnostic))
+        })
+    }
+
+    /// Whether some input lacks sensitivity marks, so that names decide what is masked.
+    pub fn masks_by_name(&self) -> bool {
+        let plans = self
+            .inputs
+            .plans
+            .iter()
+            .filter(|plan| plan.format == model::Format::Json && !plan.changes.is_empty())
+            .map(|plan| plan.marks);
+        let states = self
+            .inputs
+            .states
+            .iter()
+            .filter(|state| !state.instances.is_empty())
+            .map(|state| state.marks);
+        plans.chain(states).any(|marks| marks == model::Marks::Partial)
+    }
+
+    /// Free text from a plan as it may be shown.
+    pub fn redact<'a>(&self, unit: UnitId, text: &'a str) -> std::borrow::Cow<'a, str> {
+        if self.preferences.secrecy == Secrecy::Revealed {
+            text.into()
+        } else {
+            self.plan(unit).redact(text)
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! What can be typed. Help, the man page and completions all come from here.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
+
+use crate::config::{Shell, Tool};
+use crate::query::Query;
+
+const EXAMPLES: &str = "\
+Examples:
+  whyplan demo                                 Explore a bundled plan
+  whyplan plan.tfplan                          Explore a saved plan, with its source
+  terraform show -json plan.tfplan | whyplan   Explore plan JSON from a pipe
+  whyplan ci.log                               Explore a log, or explain its error
+  whyplan plan -- -var-file=prod.tfvars        Run terraform plan, then explore it
+  whyplan why plan.json --source infra         Print the root causes
+  whyplan fix plan.json --state old.tfstate --format shell
+  whyplan check plan.tfplan --deny 'action:delete,replace is:stateful'
+
+A query is words that must all match; ! negates one. A bare word matches addresses.
+  action:replace,delete  type:aws_s3_*  module:network  attr:tags  value:10.0.
+  cause:random_id  is:cause  is:drift  is:stateful  is:reviewed  is:avoidable
+
+Exit codes: 0 done, 1 unreadable input or Terraform failed, 2 wrong usage,
+3 check found a denied change or cannot vouch for the plan.";
+
+/// Explore a Terraform or OpenTofu plan: what changes, why, and the command that mends it.
+///
+/// With no command, whyplan opens its inputs in the terminal, or prints their summary when
+/// standard output is not one. It never changes state or infrastructure.
+#[derive(Debug, Parser)]
+#[command(name = "whyplan", version, after_help = EXAMPLES, max_term_width = 100)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub files: Files,
+    /// Print the summary in this format instead of exploring
+    #[arg(long, value_name = "F")]
+    pub format: Option<Format>,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Debug, Default, Args)]
+pub struct Files {
+    /// A plan (saved, JSON or text), a state, a log, or a folder of plans; - for standard input
+    #[arg(value_name = "INPUT", value_hint = ValueHint::AnyPath)]
+    pub inputs: Vec<PathBuf>,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Options for every command")]
+pub struct Common {
+    /// A state to read beside the plan, which may be another root's; repeatable
+    #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub state: Vec<PathBuf>,
+    /// The root module's folder [default: a saved plan's own source, else a folder that matches]
+    #[arg(long, global = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub source: Option<PathBuf>,
+    /// Read no source
+    #[arg(long, global = true, conflicts_with = "source")]
+    pub no_source: bool,
+    /// Cover only the changes that match
+    #[arg(long, global = true, value_name = "QUERY")]
+    pub filter: Option<Query>,
+    /// The shell to quote commands for [default: detected]
+    #[arg(long, global = true, value_name = "S")]
+    pub shell: Option<Shell>,
+    /// The word that commands start with [default: detected]
+    #[arg(long, global = true, value_name = "T")]
+    pub tool: Option<Tool>,
+    /// Show secrets instead of masking them
+    #[arg(long, global = true)]
+    pub show_sensitive: bool,
+    /// When to use colour; NO_COLOR is honoured
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    pub color: ColorChoice,
+    /// Draw with ASCII characters only
+    #[arg(long, global = true)]
+    pub ascii: bool,
+    /// The config file [default: whyplan/config.toml in the config folder]
+    #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub config: Option<PathBuf>,
+}
+
+#[derive(Debug, Args)]
+pub struct Report<F: ValueEnum + Clone + Send + Sync + 'static> {
+    #[command(flatten)]
+    pub files: Files,
+    /// The form of the output
+    #[arg(long, value_name = "F", value_enum, default_value = "text")]
+    pub format: F,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Counts, one line for each change, and diagnostics
+    #[command(
+        after_help = "Example, a pull request comment:\n  whyplan summary plan.tfplan --format markdown > comment.md"
+    )]
+    Summary(Report<Format>),
+    /// Full diffs, or a state's attributes
+    #[command(after_help = "Example:\n  whyplan show plan.tfplan --filter 'action:replace'")]
+    Show(Report<Format>),
+    /// Root causes and their chains
+    #[command(
+        after_help = "Example:\n  whyplan why plan.json --source infra --filter aws_db_instance.main"
+    )]
+    Why(Report<WhyFormat>),
+    /// Suggested commands and blocks; whyplan runs none of them
+    #[command(
+        after_help = "Example, a migration from another root:\n  whyplan fix plan.tfplan --state ../old/terraform.tfstate --format shell"
+    )]
+    Fix(Report<FixFormat>),
+    /// A gate for CI: exit 3 on a denied change, or on a plan that is incomplete or failed
+    #[command(
+        after_help = "Example:\n  whyplan check plan.tfplan --deny 'action:delete,replace is:stateful'"
+    )]
+    Check {
+        #[command(flatten)]
+        report: Report<Format>,
+        /// Fail if any change matches; repeatable
+        #[arg(long, value_name = "QUERY", required = true, value_parser = rule)]
+        deny: Vec<Query>,
+    },
+    /// The changes that went away, appeared or differ between two plans
+    #[command(after_help = "Example:\n  whyplan compare before.tfplan after.tfplan")]
+    Compare {
+        /// The earlier plan
+        old: PathBuf,
+        /// The later plan
+        new: PathBuf,
+        /// The form of the output
+        #[arg(long, value_name = "F", default_value = "text")]
+        format: Format,
+    },
+    /// Run `terraform plan` here, then explore it; never applies
+    #[command(after_help = "Example:\n  whyplan plan -- -var-file=prod.tfvars -out=plan.tfplan")]
+    Plan {
+        /// Print the summary in this format instead of exploring
+        #[arg(long, value_name = "F")]
+        format: Option<Format>,
+        /// Arguments for `terraform plan`
+        #[arg(last = true, value_name = "ARGS")]
+        arguments: Vec<OsString>,
+    },
+    /// Explore a bundled example
+    Demo,
+    /// Print a script that completes whyplan's arguments
+    Completions {
+        /// The shell to print it for
+        #[arg(id = "for_shell", value_name = "SHELL")]
+        shell: clap_complete::Shell,
+    },
+    /// Print the man page
+    Man,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Text,
+    Markdown,
+    Json,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum WhyFormat {
+    Text,
+    Markdown,
+    Json,
+    Mermaid,
+    Dot,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum FixFormat {
+    Text,
+    Shell,
+    Hcl,
+    Json,
+}
+
+fn rule(text: &str) -> Result<Query, String> {
+    let query: Query = text.parse().map_err(|error| format!("{error}"))?;
+    if query.is_empty() {
+        Err("the query is empty. To deny all destruction, write 'action:delete,replace'."
+            .to_owned())
+    } else {
+        Ok(query)
+    }
+}

@@ -1,0 +1,323 @@
+//! What each command does.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use clap::CommandFactory;
+
+use super::args::{Arguments, Command, FixFormat, Format, Report, WhyFormat};
+use super::settings::Settings;
+use super::{Exit, Failure, tell};
+use crate::analysis::{Analysis, Job, Marks, Reviewed};
+use crate::fix::{self, ScriptFormat, Selection};
+use crate::input::Origin;
+use crate::present::{escape, problem};
+use crate::query::Query;
+use crate::report::check::Verdict;
+use crate::report::graph::Language;
+use crate::report::markdown::Markdown;
+use crate::report::{self, Printer, SafeJson, Scope, Sink};
+use crate::review::Hidden;
+use crate::tool::plan::Planner;
+use crate::tui;
+
+const DEMO: &[u8] = include_bytes!("../../assets/demo/plan.tfplan");
+/// How often progress is reported where there is no screen to redraw.
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
+
+type Outcome = Result<Exit, Failure>;
+
+pub fn dispatch(arguments: Arguments) -> Outcome {
+    let Arguments { command, files, format, common } = arguments;
+    if command.is_some() && (!files.inputs.is_empty() || format.is_some()) {
+        return Err(Failure::usage(
+            "inputs and --format go after the command, as in `whyplan summary plan.json --format json`.\nA file that is named like a command is written as ./plan.",
+        ));
+    }
+    hint_at_namesake();
+    let settings = &Settings::new(common)?;
+    let files_job = |paths: &[PathBuf]| {
+        Ok::<_, Failure>(Job { request: settings.request_files(paths)?, planner: None })
+    };
+    let open =
+        |paths: &[PathBuf], rules: &[Query]| Opened::new(&files_job(paths)?, settings, rules);
+    match command {
+        None => explore(files_job(&files.inputs)?, format, settings),
+        Some(Command::Demo) => {
+            let demo = Origin::Memory { name: "demo".to_owned(), bytes: DEMO.into() };
+            explore(Job { request: settings.request(vec![demo]), planner: None }, None, settings)
+        }
+        Some(Command::Plan { format, arguments }) => {
+            let planner = Planner::new(settings.preferences.tool, arguments);
+            explore(
+                Job { request: settings.request(Vec::new()), planner: Some(planner) },
+                format,
+                settings,
+            )
+        }
+        Some(Command::Summary(Report { files, format })) => {
+            summary(&open(&files.inputs, &[])?.scope(settings), format, settings)
+        }
+        Some(Command::Show(Report { files, format })) => {
+            let opened = open(&files.inputs, &[])?;
+            if opened.analysis.masks_by_name()
+                && settings.preferences.secrecy == crate::model::Secrecy::Masked
+            {
+                tell(problem::MASKED_BY_NAME);
+            }
+            let scope = &opened.scope(settings);
+            print(
+                format,
+                settings,
+                |out| report::show::text(out, scope),
+                |out| report::show::json(out, scope),
+            )
+        }
+        Some(Command::Why(Report { files, format })) => {
+            why(&open(&files.inputs, &[])?, format, settings)
+        }
+        Some(Command::Fix(Report { files, format })) => {
+            fixes(&open(&files.inputs, &[])?.scope(settings), format, settings)
+        }
+        Some(Command::Check { report: Report { files, format }, deny }) => {
+            let opened = open(&files.inputs, &deny)?;
+            let scope = &opened.scope(settings);
+            let verdict = Verdict::new(scope, &deny, &opened.reviewed);
+            print(
+                format,
+                settings,
+                |out| verdict.text(out, scope),
+                |out| verdict.json(out, scope),
+            )?;
+            Ok(if verdict.passes() { Exit::Done } else { Exit::Denied })
+        }
+        Some(Command::Compare { old, new, format }) => {
+            let (old, new) = (open(&[old], &[])?, open(&[new], &[])?);
+            if let Some(state) = [&old, &new]
+                .iter()
+                .map(|side| &side.analysis.inputs)
+                .find(|inputs| inputs.plans.is_empty())
+                .and_then(|inputs| inputs.states.first())
+            {
+                return Err(Failure::failed(format!(
+                    "{}: is a state, and compare takes two plans.",
+                    state.name
+                )));
+            }
+            let (old, new) = (&old.scope(settings), &new.scope(settings));
+            print(
+                format,
+                settings,
+                |out| report::compare::text(out, old, new),
+                |out| report::compare::json(out, old, new),
+            )
+        }
+        Some(Command::Completions { shell }) => write(|out| {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "whyplan", &mut script);
+            out.write_all(&script)
+        }),
+        Some(Command::Man) => write(|out| clap_mangen::Man::new(Arguments::command()).render(out)),
+    }
+}
+
+/// `whyplan plan` runs Terraform even where a file is called `plan`.
+pub fn hint_at_namesake() {
+    let typed: Vec<_> = std::env::args_os().skip(1).collect();
+    if let [only] = &typed[..]
+        && Path::new(only).is_file()
+        && Arguments::command().find_subcommand(only).is_some()
+    {
+        tell(&format!(
+            "`{0}` is a command. To open the file of that name, write `whyplan ./{0}`.",
+            only.to_string_lossy()
+        ));
+    }
+}
+
+struct Opened {
+    /// Leaked, since freeing a large plan piece by piece would only delay the exit.
+    analysis: &'static Analysis,
+    reviewed: Reviewed,
+}
+
+impl Opened {
+    fn new(job: &Job, settings: &Settings, rules: &[Query]) -> Result<Opened, Failure> {
+        let told = Mutex::new(None::<Instant>);
+        let progress = |text: &str| {
+            let Ok(mut told) = told.lock() else { return };
+            if text.starts_with("Running")
+                && told.is_none_or(|last| last.elapsed() > PROGRESS_INTERVAL)
+            {
+                *told = Some(Instant::now());
+                tell(&escape(text));
+            }
+        };
+        let analysis = Box::leak(Box::new(with_interrupts_passed_on(job, || {
+            job.run(&settings.preferences, &progress)
+        })?));
+        let needs_marks = rules.iter().chain([&settings.filter]).any(Query::asks_for_marks);
+        let (reviewed, notice) = crate::config::state_dir()
+            .filter(|_| needs_marks)
+            .map(|dir| Marks::new(analysis, &dir).load(analysis))
+            .unwrap_or_default();
+        notice.inspect(|notice| tell(notice));
+        Ok(Opened { analysis, reviewed })
+    }
+
+    fn scope<'a>(&'a self, settings: &'a Settings) -> Scope<'a> {
+        Scope::new(
+            self.analysis,
+            &settings.filter,
+            &self.reviewed,
+            Hidden(settings.config.hidden.clone()),
+        )
+    }
+}
+
+/// While a plan runs, a signal to end goes to it, and we stay until it has released its lock.
+#[cfg(unix)]
+fn with_interrupts_passed_on<T>(job: &Job, work: impl FnOnce() -> T) -> T {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+    let Some((planner, mut signals)) = job.planner.as_ref().and_then(|planner| {
+        Some((planner, signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGHUP]).ok()?))
+    }) else {
+        return work();
+    };
+    let handle = signals.handle();
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            signals
+                .forever()
+                .filter(|_| planner.interrupt())
+                .for_each(|_| tell("waiting for the plan to stop and release its lock"))
+        });
+        let result = work();
+        handle.close();
+        result
+    })
+}
+
+#[cfg(not(unix))]
+fn with_interrupts_passed_on<T>(_job: &Job, work: impl FnOnce() -> T) -> T {
+    work()
+}
+
+fn explore(job: Job, format: Option<Format>, settings: &Settings) -> Outcome {
+    let runs_plan = job.planner.is_some();
+    let exit = |errored: bool| if runs_plan && errored { Exit::Failed } else { Exit::Done };
+    if format.is_none()
+        && io::stdout().is_terminal()
+        && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+    {
+        let launch = tui::Launch {
+            job,
+            preferences: settings.preferences.clone(),
+            config: settings.config.clone(),
+            filter: settings.filter.clone(),
+        };
+        let ending = tui::run(launch).map_err(Failure::failed)?;
+        write(|out| out.write_all(ending.copied.as_bytes()))?;
+        return Ok(exit(ending.errored));
+    }
+    let opened = Opened::new(&job, settings, &[])?;
+    summary(&opened.scope(settings), format.unwrap_or(Format::Text), settings)?;
+    Ok(exit(opened.analysis.inputs.plans.iter().any(|plan| plan.errored)))
+}
+
+fn summary(scope: &Scope<'_>, format: Format, settings: &Settings) -> Outcome {
+    if format == Format::Markdown && !scope.analysis.inputs.plans.is_empty() {
+        return write(|out| report::pull_request::write(out, scope));
+    }
+    print(
+        format,
+        settings,
+        |out| report::summary::text(out, scope),
+        |out| report::summary::json(out, scope),
+    )
+}
+
+fn why(opened: &Opened, format: WhyFormat, settings: &Settings) -> Outcome {
+    let scope = &opened.scope(settings);
+    for warning in
+        scope.analysis.inputs.units().flat_map(|(unit, _)| &scope.analysis.source(unit).problems)
+    {
+        tell(&format!("{}. {}", warning.summary, warning.detail));
+    }
+    let format = match format {
+        WhyFormat::Mermaid => {
+            return write(|out| report::graph::write(out, scope, Language::Mermaid));
+        }
+        WhyFormat::Dot => return write(|out| report::graph::write(out, scope, Language::Dot)),
+        WhyFormat::Text => Format::Text,
+        WhyFormat::Markdown => Format::Markdown,
+        WhyFormat::Json => Format::Json,
+    };
+    print(
+        format,
+        settings,
+        |out| report::why::text(out, scope),
+        |out| report::why::json(out, scope),
+    )
+}
+
+fn fixes(scope: &Scope<'_>, format: FixFormat, settings: &Settings) -> Outcome {
+    let (fixes, wanted) = (scope.analysis.fixes(), report::wanted_fixes(scope));
+    let context = scope.analysis.context();
+    // A filter selects imports. It does not select remedies that exclude one another.
+    let chosen: Vec<_> = wanted
+        .iter()
+        .copied()
+        .filter(|id| !fixes.get(*id).opt_in || fixes.get(*id).kind == fix::FixKind::Import)
+        .collect();
+    let selection = if scope.is_filtered { Selection::Chosen(&chosen) } else { Selection::Default };
+    let script = |format| {
+        write(|out| out.write_all(fix::script(&context, fixes, selection, format).as_bytes()))
+    };
+    let format = match format {
+        FixFormat::Shell => return script(ScriptFormat::Shell),
+        FixFormat::Hcl => return script(ScriptFormat::Hcl),
+        FixFormat::Text => Format::Text,
+        FixFormat::Json => Format::Json,
+    };
+    print(
+        format,
+        settings,
+        |out| out.lines(&mut report::fix::text(fixes, &wanted)),
+        |out| report::fix::json(out, &context, fixes, &wanted),
+    )
+}
+
+fn print(
+    format: Format,
+    settings: &Settings,
+    lines: impl FnOnce(&mut dyn Sink) -> io::Result<()>,
+    json: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Outcome {
+    write(|out| match format {
+        Format::Text => lines(&mut Printer {
+            out,
+            colour: settings.colour,
+            ascii: settings.config.ascii == Some(true),
+            has_started: false,
+        }),
+        Format::Markdown => {
+            let mut markdown = Markdown::new(out);
+            lines(&mut markdown).and_then(|()| markdown.finish())
+        }
+        Format::Json => json(&mut SafeJson(out)),
+    })
+}
+
+/// A closed pipe is no failure: the reader has what it wanted.
+fn write(report: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
+    let mut out = io::BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    match report(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::failed(format!("cannot write the output: {error}.")))
+        }
+        _ => Ok(Exit::Done),
+    }
+}

@@ -1,0 +1,115 @@
+//! What was typed and what is configured, resolved into the settings that the program sees.
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::ColorChoice;
+
+use super::Failure;
+use super::args::Common;
+use crate::analysis::{Preferences, Request};
+use crate::config::{Config, Shell, Theme, config_dir};
+use crate::fix::ImportRules;
+use crate::input::Origin;
+use crate::model::Secrecy;
+use crate::query::Query;
+use crate::source::Lookup;
+
+pub struct Settings {
+    pub config: Config,
+    pub preferences: Preferences,
+    pub filter: Query,
+    /// Whether text on standard output is coloured.
+    pub colour: bool,
+    states: Vec<PathBuf>,
+    source: Lookup,
+}
+
+impl Settings {
+    pub fn new(common: Common) -> Result<Settings, Failure> {
+        let rules_file = common
+            .config
+            .as_deref()
+            .and_then(Path::parent)
+            .map(Path::to_owned)
+            .or_else(config_dir)
+            .map(|dir| dir.join("import-ids.tsv"));
+        let mut config = Config::load(common.config).map_err(Failure::usage)?;
+        let own_rules = rules_file.filter(|file| file.exists()).map(|file| {
+            match std::fs::read_to_string(&file) {
+                Ok(text) => Ok((file, text)),
+                Err(error) => Err(Failure::usage(format!(
+                    "{}: cannot be read: {error}.\nCheck its permissions, and that it is UTF-8.",
+                    file.display()
+                ))),
+            }
+        });
+        let own_rules = own_rules.transpose()?;
+        let rules = ImportRules::load(
+            own_rules.as_ref().map(|(file, text)| (file.as_path(), text.as_str())),
+        )
+        .map_err(Failure::usage)?;
+        let is_refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
+            || std::env::var_os("TERM").is_some_and(|term| term == "dumb");
+        let allows_colour = common.color == ColorChoice::Always
+            || (common.color == ColorChoice::Auto && !is_refused && config.theme != Theme::Mono);
+        config.theme = if allows_colour { config.theme } else { Theme::Mono };
+        config.ascii = common.ascii.then_some(true).or(config.ascii);
+        Ok(Settings {
+            preferences: Preferences {
+                shell: common.shell.or(config.shell).unwrap_or_else(Shell::detect),
+                tool: common.tool.or(config.tool),
+                secrecy: if common.show_sensitive { Secrecy::Revealed } else { Secrecy::Masked },
+                rules: Arc::new(rules),
+            },
+            filter: common.filter.unwrap_or_default(),
+            colour: common.color == ColorChoice::Always
+                || (allows_colour && std::io::stdout().is_terminal()),
+            states: common.state,
+            source: if common.no_source {
+                Lookup::None
+            } else {
+                common.source.map_or(Lookup::Automatic, Lookup::Folder)
+            },
+            config,
+        })
+    }
+
+    pub fn request(&self, inputs: Vec<Origin>) -> Request {
+        Request {
+            inputs,
+            states: self.states.iter().map(|path| origin(path)).collect(),
+            source: self.source.clone(),
+        }
+    }
+
+    /// With no input named, a pipe on standard input is the input.
+    pub fn request_files(&self, paths: &[PathBuf]) -> Result<Request, Failure> {
+        let mut request = self.request(paths.iter().map(|path| origin(path)).collect());
+        let from_stdin = request
+            .inputs
+            .iter()
+            .chain(&request.states)
+            .filter(|origin| matches!(origin, Origin::Stdin))
+            .count();
+        if from_stdin > 1 {
+            return Err(Failure::usage(
+                "standard input can be read only once.\nName the other inputs as files.",
+            ));
+        }
+        if paths.is_empty() && from_stdin == 0 && !std::io::stdin().is_terminal() {
+            request.inputs.push(Origin::Stdin);
+        }
+        if request.inputs.is_empty() && request.states.is_empty() {
+            return Err(Failure::usage(
+                "no input.\nName a plan, a state or a log, or pipe one in. `whyplan plan` makes a plan, `whyplan demo` opens an example, and `whyplan --help` says more.",
+            ));
+        }
+        Ok(request)
+    }
+}
+
+fn origin(path: &Path) -> Origin {
+    if path == Path::new("-") { Origin::Stdin } else { Origin::Path(path.to_owned()) }
+}

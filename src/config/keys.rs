@@ -1,0 +1,244 @@
+//! The one table of commands and their keys. Dispatch, the help screen, the footer, the config's
+//! vocabulary and `docs/keys.md` all come from it.
+
+use std::fmt;
+
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+
+macro_rules! commands {
+    ($($group:literal { $($variant:ident $name:literal $keys:literal $help:literal,)* })*) => {
+        /// Something that a key can be bound to.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Command { $($($variant,)*)* }
+
+        pub const COMMANDS: &[Entry] = &[
+            $($(Entry { command: Command::$variant, group: $group, name: $name, keys: $keys, help: $help },)*)*
+        ];
+    };
+}
+
+pub struct Entry {
+    pub command: Command,
+    pub group: &'static str,
+    /// Its name under `[keys]` in the config.
+    pub name: &'static str,
+    keys: &'static str,
+    pub help: &'static str,
+}
+
+commands! {
+    "Move" {
+        Down "down" "j down" "Down",
+        Up "up" "k up" "Up",
+        PageDown "page_down" "pagedown ctrl-f" "A page down",
+        PageUp "page_up" "pageup ctrl-b" "A page up",
+        HalfDown "half_down" "ctrl-d" "Half a page down",
+        HalfUp "half_up" "ctrl-u" "Half a page up",
+        Top "top" "g home" "To the top",
+        Bottom "bottom" "G end" "To the bottom",
+        Focus "focus" "tab backtab" "Switch between the list and the details",
+        ScrollDown "scroll_down" "J" "Scroll the details down",
+        ScrollUp "scroll_up" "K" "Scroll the details up",
+        Next "next" "n ]" "Next destructive change, or next match in the details",
+        Previous "previous" "N [" "Previous destructive change or match",
+    }
+    "Fold" {
+        Open "open" "enter" "Fold or unfold; enter the details; go to a step of a chain",
+        Expand "expand" "l right" "Unfold, or enter the details",
+        Collapse "collapse" "h left" "Fold, or go to the parent",
+        ExpandAll "expand_all" "E" "Unfold everything",
+        CollapseAll "collapse_all" "c C" "Fold everything",
+        Unchanged "unchanged" "u" "Show or hide what is unchanged",
+        SideBySide "side_by_side" "v" "Diff side by side or unified",
+        Zoom "zoom" "z" "Give the whole window to this pane",
+    }
+    "Find" {
+        Search "search" "/" "Filter the list, or search in the details",
+        FilterAction "filter_action" "f" "Filter by action: each press picks the next",
+        Origin "origin" "o" "Go to where the unknown or changed value comes from",
+        RootCause "root_cause" "w" "Go to the root cause",
+        Back "back" "b backspace ctrl-o" "Go back",
+    }
+    "Act" {
+        Copy "copy" "y" "Copy an address, a command, a value or the fixes",
+        Edit "edit" "e" "Open the source at this line in $EDITOR",
+        Reveal "reveal" "s" "Show or mask the secret under the cursor",
+        Replan "replan" "r" "Plan again (under `whyplan plan`), or read the files again",
+    }
+    "Review" {
+        Mark "mark" "space m" "Mark as reviewed; in Fixes, select",
+        MarkAll "mark_all" "A" "The same for everything that the filter matches",
+        NextUnreviewed "next_unreviewed" "." "Next change that is not reviewed",
+        Hide "hide" "x" "Hide this attribute everywhere",
+        Unhide "unhide" "X" "Show all hidden attributes again",
+    }
+    "Fixes" {
+        Format "format" "p" "Preview the script as commands or as HCL",
+        Write "write" "W" "Write the script to a file",
+    }
+    "Views" {
+        Changes "changes" "1" "Changes",
+        Causes "causes" "2" "Causes: roots first, with what follows from them",
+        Fixes "fixes" "3" "Fixes",
+        State "state" "4" "State",
+        Problems "problems" "5" "Problems: errors, failed checks, drift",
+        Review "review" "6" "Review: alike changes as one",
+        Since "since" "7" "What differs from the plan before",
+    }
+    "General" {
+        Help "help" "? f1" "This help",
+        Cancel "cancel" "esc" "Close, clear the search, or leave the details",
+        Suspend "suspend" "ctrl-z" "Suspend",
+        Quit "quit" "q ctrl-c" "Quit",
+    }
+}
+
+const NAMED: [(&str, KeyCode); 16] = [
+    ("up", KeyCode::Up),
+    ("down", KeyCode::Down),
+    ("left", KeyCode::Left),
+    ("right", KeyCode::Right),
+    ("pageup", KeyCode::PageUp),
+    ("pagedown", KeyCode::PageDown),
+    ("home", KeyCode::Home),
+    ("end", KeyCode::End),
+    ("enter", KeyCode::Enter),
+    ("tab", KeyCode::Tab),
+    ("backtab", KeyCode::BackTab),
+    ("esc", KeyCode::Esc),
+    ("space", KeyCode::Char(' ')),
+    ("backspace", KeyCode::Backspace),
+    ("delete", KeyCode::Delete),
+    ("insert", KeyCode::Insert),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Key {
+    pub code: KeyCode,
+    pub modifiers: KeyModifiers,
+}
+
+impl Key {
+    /// Reads `j`, `G`, `enter`, `f1`, `ctrl-d` or `alt-x`.
+    pub fn parse(text: &str) -> Option<Key> {
+        let prefixed = [("ctrl-", KeyModifiers::CONTROL), ("alt-", KeyModifiers::ALT)]
+            .into_iter()
+            .find_map(|(prefix, held)| Some((text.strip_prefix(prefix)?, held)));
+        let (name, modifiers) = prefixed.unwrap_or((text, KeyModifiers::NONE));
+        let named = NAMED.iter().find(|(known, _)| *known == name).map(|(_, code)| *code);
+        let function = || {
+            name.strip_prefix('f')?
+                .parse()
+                .ok()
+                .filter(|number| (1..=24).contains(number))
+                .map(KeyCode::F)
+        };
+        Some(Key {
+            code: named.or_else(|| name.parse().ok().map(KeyCode::Char)).or_else(function)?,
+            modifiers,
+        })
+    }
+
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        NAMED.iter().map(|(name, _)| *name)
+    }
+
+    /// The character that it types, if it types one.
+    pub fn character(self) -> Option<char> {
+        self.code.as_char().filter(|_| self.modifiers.is_empty())
+    }
+}
+
+impl From<KeyEvent> for Key {
+    fn from(event: KeyEvent) -> Key {
+        // Shift is in the character already, and Windows reports AltGr as Ctrl with Alt.
+        let both = KeyModifiers::CONTROL | KeyModifiers::ALT;
+        Key {
+            code: event.code,
+            modifiers: if event.modifiers.contains(both) {
+                KeyModifiers::NONE
+            } else {
+                event.modifiers & both
+            },
+        }
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if self.modifiers == KeyModifiers::CONTROL {
+            "ctrl-"
+        } else if self.modifiers == KeyModifiers::ALT {
+            "alt-"
+        } else {
+            ""
+        })?;
+        match (NAMED.iter().find(|(_, code)| *code == self.code), self.code) {
+            (Some((name, _)), _) => f.write_str(name),
+            (None, KeyCode::F(number)) => write!(f, "f{number}"),
+            (None, code) => write!(f, "{}", code.as_char().unwrap_or('?')),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Keymap(Vec<(Key, Command)>);
+
+impl Default for Keymap {
+    fn default() -> Keymap {
+        let bindings = COMMANDS.iter().flat_map(|entry| {
+            entry.keys.split(' ').filter_map(Key::parse).map(|key| (key, entry.command))
+        });
+        Keymap(bindings.collect())
+    }
+}
+
+impl Keymap {
+    pub fn command(&self, key: Key) -> Option<Command> {
+        self.0.iter().find(|(bound, _)| *bound == key).map(|(_, command)| *command)
+    }
+
+    pub fn keys(&self, command: Command) -> impl Iterator<Item = Key> + '_ {
+        self.0.iter().filter(move |(_, bound)| *bound == command).map(|(key, _)| *key)
+    }
+
+    /// The key to name in a hint.
+    pub fn hint(&self, command: Command) -> String {
+        self.keys(command).next().map_or_else(|| "(unbound)".to_owned(), |key| key.to_string())
+    }
+
+    /// Gives a command these keys and no others, taking them from whatever had them.
+    pub(super) fn bind(&mut self, command: Command, keys: &[Key]) {
+        self.0.retain(|(key, bound)| *bound != command && !keys.contains(key));
+        self.0.extend(keys.iter().map(|key| (*key, command)));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_default_key_parses_and_has_one_meaning() {
+        let keymap = Keymap::default();
+        for entry in COMMANDS {
+            for name in entry.keys.split(' ') {
+                assert_eq!(
+                    keymap.command(Key::parse(name).unwrap()),
+                    Some(entry.command),
+                    "{name}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn the_key_reference_is_current() {
+        let page = include_str!("../../docs/keys.md");
+        let rows = COMMANDS.iter().map(|entry| {
+            format!("| `{}` | {} | `{}` |", entry.keys.replace(' ', "` `"), entry.help, entry.name)
+        });
+        let missing: Vec<_> = rows.filter(|row| !page.contains(row)).collect();
+        assert!(missing.is_empty(), "docs/keys.md lacks:\n{}", missing.join("\n"));
+    }
+}

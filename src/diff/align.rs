@@ -1,0 +1,205 @@
+//! Aligning two lists by content. A plan does not say which lists are sets, and a set's order
+//! shifts when one element changes, so positions mean little.
+//!
+//! `[a, b{port 80}, c]` to `[new, a, c, b{port 81}]` is one addition and one edit.
+
+use std::collections::VecDeque;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+
+use super::Note;
+use crate::model::Value;
+
+/// Past this many differing elements, the search for the shortest edit is skipped. At this size it
+/// takes about a tenth of a second on unrelated lists.
+pub const MOST_ALIGNED: usize = 20_000;
+/// Past this many pairs of leftover objects, they are not compared field by field.
+const MOST_COMPARED: usize = 40_000;
+
+/// The attributes that name a block or an object, best first.
+const NAMING: [&str; 12] = [
+    "Sid",
+    "sid",
+    "name",
+    "Name",
+    "key",
+    "Key",
+    "id",
+    "device_name",
+    "rule_no",
+    "path",
+    "priority",
+    "bucket",
+];
+
+/// An element's position in the old list and in the new one.
+pub type Pair = (Option<usize>, Option<usize>);
+
+/// The attribute that names an object, with its text.
+pub fn identity(value: &Value) -> Option<(&'static str, &str)> {
+    NAMING
+        .into_iter()
+        .find_map(|key| Some((key, value.get(key)?.scalar_text().filter(|text| !text.is_empty())?)))
+}
+
+/// Every element of both lists once, in the new list's order.
+pub fn align(old: &[Value], new: &[Value]) -> (Vec<Pair>, Option<Note>) {
+    let hashes =
+        |list: &[Value]| list.iter().map(|item| FxBuildHasher.hash_one(item)).collect::<Vec<_>>();
+    let (old_hashes, new_hashes) = (hashes(old), hashes(new));
+    let (mut partner, is_aligned) = common(&old_hashes, &new_hashes);
+    let in_order = partner.iter().flatten().count();
+    let anchors = partner.clone();
+    pair_by(&mut partner, old.len(), |at| Some(old_hashes[at]), |at| Some(new_hashes[at]));
+    let equal = partner.iter().flatten().count();
+    pair_by(&mut partner, old.len(), |at| identity(&old[at]), |at| identity(&new[at]));
+    pair_alike(&mut partner, old, new);
+    pair_in_gaps(&mut partner, &anchors, old, new);
+
+    let mut removed = unpaired(&partner, old.len()).into_iter().peekable();
+    let mut next_anchor = vec![usize::MAX; new.len() + 1];
+    for at in (0..new.len()).rev() {
+        next_anchor[at] = anchors[at].unwrap_or(next_anchor[at + 1]);
+    }
+    let mut pairs = Vec::with_capacity(new.len());
+    for (at, from) in partner.iter().enumerate() {
+        pairs.extend(
+            std::iter::from_fn(|| removed.next_if(|gone| *gone < next_anchor[at]))
+                .map(|gone| (Some(gone), None)),
+        );
+        pairs.push((*from, Some(at)));
+    }
+    pairs.extend(removed.map(|gone| (Some(gone), None)));
+    let note = match () {
+        () if equal > in_order && equal == old.len() && equal == new.len() => Some(Note::OrderOnly),
+        () if !is_aligned => Some(Note::NotAligned),
+        () => (equal > in_order).then_some(Note::AlsoReordered),
+    };
+    (pairs, note)
+}
+
+/// For each new element, the equal old one in a longest common subsequence. The flag is false when
+/// only the equal ends were matched.
+pub fn common<T: Eq + std::hash::Hash>(old: &[T], new: &[T]) -> (Vec<Option<usize>>, bool) {
+    let mut partner = vec![None; new.len()];
+    let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+    let end = old[start..]
+        .iter()
+        .rev()
+        .zip(new[start..].iter().rev())
+        .take_while(|(a, b)| a == b)
+        .count();
+    (0..start).for_each(|at| partner[at] = Some(at));
+    (1..=end).for_each(|back| partner[new.len() - back] = Some(old.len() - back));
+    let (old, new) = (&old[start..old.len() - end], &new[start..new.len() - end]);
+    if old.is_empty() || new.is_empty() {
+        return (partner, true);
+    }
+    // An element that only one side has cannot be matched, and leaving those out is what keeps
+    // a long list with scattered edits cheap.
+    fn shared<'a, T: Eq + std::hash::Hash>(list: &'a [T], other: &[T]) -> (Vec<usize>, Vec<&'a T>) {
+        let other: rustc_hash::FxHashSet<_> = other.iter().collect();
+        list.iter().enumerate().filter(|(_, item)| other.contains(item)).unzip()
+    }
+    let ((old_at, old), (new_at, new)) = (shared(old, new), shared(new, old));
+    if old != new && old.len() + new.len() > MOST_ALIGNED {
+        return (partner, false);
+    }
+    for (tag, from, to) in
+        capture_diff_slices(Algorithm::Myers, &old, &new).iter().map(|op| op.as_tag_tuple())
+    {
+        if tag == DiffTag::Equal {
+            from.zip(to)
+                .for_each(|(from, to)| partner[start + new_at[to]] = Some(start + old_at[from]));
+        }
+    }
+    (partner, true)
+}
+
+fn unpaired(partner: &[Option<usize>], old_len: usize) -> Vec<usize> {
+    let mut taken = vec![false; old_len];
+    partner.iter().flatten().for_each(|at| taken[*at] = true);
+    (0..old_len).filter(|at| !taken[*at]).collect()
+}
+
+fn pair_by<K: Eq + std::hash::Hash>(
+    partner: &mut [Option<usize>],
+    old_len: usize,
+    old_key: impl Fn(usize) -> Option<K>,
+    new_key: impl Fn(usize) -> Option<K>,
+) {
+    let mut waiting = FxHashMap::<K, VecDeque<usize>>::default();
+    for (key, at) in
+        unpaired(partner, old_len).into_iter().filter_map(|at| Some((old_key(at)?, at)))
+    {
+        waiting.entry(key).or_default().push_back(at);
+    }
+    for (at, slot) in partner.iter_mut().enumerate().filter(|(_, slot)| slot.is_none()) {
+        *slot = new_key(at).and_then(|key| waiting.get_mut(&key)?.pop_front());
+    }
+}
+
+/// Pairs leftover objects that agree in most of what they set, the most alike first.
+fn pair_alike(partner: &mut [Option<usize>], old: &[Value], new: &[Value]) {
+    let gone = unpaired(partner, old.len());
+    let come: Vec<_> = (0..new.len())
+        .filter(|at| partner[*at].is_none() && !new[*at].entries().is_empty())
+        .collect();
+    if gone.len().saturating_mul(come.len()) > MOST_COMPARED {
+        return;
+    }
+    let likeness = |a: &Value, b: &Value| {
+        let told = a
+            .paired_entries(b)
+            .map(|(_, a, b)| (a.unwrap_or(&Value::Null), b.unwrap_or(&Value::Null)));
+        let told = told.filter(|(a, b)| **b != Value::Unknown && !(a.is_blank() && b.is_blank()));
+        let (same, all) = told
+            .fold((0, 0), |(same, all), (a, b)| (same + usize::from(a.is_equivalent(b)), all + 1));
+        let is_renamed = identity(a).is_some() && identity(b).is_some();
+        (all > 0 && if is_renamed { same + 1 == all && same > 1 } else { 2 * same >= all })
+            .then(|| 1000 * same / all)
+    };
+    let pairs = come.iter().flat_map(|to| {
+        gone.iter().filter_map(move |from| Some((likeness(&old[*from], &new[*to])?, *from, *to)))
+    });
+    let mut pairs: Vec<_> = pairs.collect();
+    pairs.sort_by_key(|(likeness, from, to)| (std::cmp::Reverse(*likeness), from.abs_diff(*to)));
+    let mut taken = vec![false; old.len()];
+    for (_, from, to) in pairs {
+        if partner[to].is_none() && !std::mem::replace(&mut taken[from], true) {
+            partner[to] = Some(from);
+        }
+    }
+}
+
+/// Where as many elements came as went between two unchanged ones, each was edited in place.
+fn pair_in_gaps(
+    partner: &mut [Option<usize>],
+    anchors: &[Option<usize>],
+    old: &[Value],
+    new: &[Value],
+) {
+    let mut gone = unpaired(partner, old.len()).into_iter().peekable();
+    let mut come = Vec::new();
+    for at in 0..=new.len() {
+        let Some(anchor) = anchors.get(at).copied().unwrap_or(Some(old.len())) else {
+            come.extend(partner[at].is_none().then_some(at));
+            continue;
+        };
+        let went: Vec<_> = std::iter::from_fn(|| gone.next_if(|from| *from < anchor)).collect();
+        if went.len() == come.len() {
+            let named_apart = |from: usize, to: usize| {
+                old.len() + new.len() > 2
+                    && identity(&old[from]).is_some()
+                    && identity(&new[to]).is_some()
+            };
+            went.into_iter()
+                .zip(&come)
+                .filter(|(from, to)| !named_apart(*from, **to))
+                .for_each(|(from, to)| partner[*to] = Some(from));
+        }
+        come.clear();
+    }
+}

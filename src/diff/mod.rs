@@ -1,0 +1,252 @@
+//! Two values as a tree of differences, worked out one level at a time as it is opened.
+
+mod align;
+mod embedded;
+#[cfg(test)]
+mod tests;
+mod text;
+mod yaml;
+
+pub use align::identity;
+pub use embedded::Encoding;
+pub use text::{TextLine, words};
+
+use crate::model::{Path, Sides, Step, Value, limits};
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    /// The key, or the position in the new list (in the old one for a removed element).
+    pub step: Option<Step>,
+    /// Absent when the key or element is not there at all.
+    pub before: Option<Value>,
+    pub after: Option<Value>,
+    pub status: Status,
+    pub forces: Forces,
+    /// What is left of the replace paths that lead through here.
+    forced_below: Vec<Path>,
+    /// How many strings this is inside of.
+    embedding: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Status {
+    Same,
+    Added,
+    Removed,
+    Changed,
+}
+
+/// What a node has to do with a replacement, in the order in which they are shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Forces {
+    /// The provider names this very attribute.
+    Itself,
+    /// Something inside it does.
+    Below,
+    /// It changes inside a set or a map that the provider names as a whole.
+    Within,
+    No,
+}
+
+pub enum Inside {
+    /// A scalar, a secret, an unknown, or two values of different kinds.
+    Nothing,
+    Map(Vec<Node>),
+    List(Vec<Node>, Option<Note>),
+    /// A string that holds a document.
+    Document(Encoding, Box<Node>, Option<Note>),
+    Lines(Vec<TextLine>, Option<Note>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Note {
+    OrderOnly,
+    AlsoReordered,
+    WhitespaceOnly,
+    /// The documents are equal, though their keys, spacing or comments are not.
+    FormattingOnly,
+    /// Too large to align, so elements were only matched by equality.
+    NotAligned,
+}
+
+impl Node {
+    pub fn root(sides: &Sides, replace_paths: &[Path]) -> Node {
+        let exists = |side: &Value| (*side != Value::Null).then(|| side.clone());
+        Node {
+            forced_below: replace_paths.to_vec(),
+            ..Node::new(None, exists(&sides.before), exists(&sides.after))
+        }
+    }
+
+    /// A value that is only looked at, as in a state.
+    pub fn unchanged(value: &Value) -> Node {
+        Node::new(None, Some(value.clone()), Some(value.clone()))
+    }
+
+    fn new(step: Option<Step>, before: Option<Value>, after: Option<Value>) -> Node {
+        let is_set = |side: &Option<Value>| {
+            side.as_ref().is_some_and(|value| *value.exposed() != Value::Null)
+        };
+        let is_element = matches!(step, Some(Step::Index(_)));
+        let status = match (&before, &after) {
+            (Some(old), Some(new)) if are_equal(old, new) => Status::Same,
+            (None, Some(_)) if is_element => Status::Added,
+            (Some(_), None) if is_element => Status::Removed,
+            _ => match (is_set(&before), is_set(&after)) {
+                (true, true) => Status::Changed,
+                (false, true) => Status::Added,
+                (true, false) => Status::Removed,
+                (false, false) => Status::Same,
+            },
+        };
+        Node {
+            step,
+            before,
+            after,
+            status,
+            forces: Forces::No,
+            forced_below: Vec::new(),
+            embedding: 0,
+        }
+    }
+
+    /// `old_step` is the element's position in the old list, which a replace path may use.
+    fn child(
+        &self,
+        step: Step,
+        old_step: Option<Step>,
+        before: Option<&Value>,
+        after: Option<&Value>,
+    ) -> Node {
+        let leads_here = |path: &&Path| {
+            path.0.first().is_some_and(|first| *first == step || Some(first) == old_step.as_ref())
+        };
+        let forced_below: Vec<_> = self
+            .forced_below
+            .iter()
+            .filter(leads_here)
+            .map(|path| Path(path.0[1..].to_vec()))
+            .collect();
+        let mut child = Node {
+            embedding: self.embedding,
+            ..Node::new(Some(step), before.cloned(), after.cloned())
+        };
+        child.forces = if forced_below.iter().any(Path::is_empty) {
+            Forces::Itself
+        } else if child.status == Status::Same {
+            Forces::No
+        } else if !forced_below.is_empty() {
+            Forces::Below
+        } else if matches!(self.forces, Forces::Itself | Forces::Within) {
+            Forces::Within
+        } else {
+            Forces::No
+        };
+        Node { forced_below, ..child }
+    }
+
+    /// The sides that hold something, old first.
+    pub fn sides(&self) -> [Option<&Value>; 2] {
+        [&self.before, &self.after]
+            .map(|side| side.as_ref().filter(|value| *value.exposed() != Value::Null))
+    }
+
+    pub fn is_secret(&self) -> bool {
+        self.sides().into_iter().flatten().any(Value::is_sensitive)
+    }
+
+    pub fn becomes_unknown(&self) -> bool {
+        self.after.as_ref().is_some_and(|after| *after.exposed() == Value::Unknown)
+    }
+
+    /// The same node without its marks.
+    pub fn revealed(&self) -> Node {
+        Node {
+            before: self.before.as_ref().map(Value::revealed),
+            after: self.after.as_ref().map(Value::revealed),
+            ..self.clone()
+        }
+    }
+
+    pub fn inside(&self) -> Inside {
+        let [before, after] = self.sides();
+        let all = |test: fn(&Value) -> bool| {
+            before.or(after).is_some() && [before, after].into_iter().flatten().all(test)
+        };
+        let (old, new) = (before.unwrap_or(&Value::Null), after.unwrap_or(&Value::Null));
+        if all(|value| matches!(value, Value::Map(_))) {
+            Inside::Map(
+                old.paired_entries(new)
+                    .map(|(key, old, new)| self.child(Step::Name(key.clone()), None, old, new))
+                    .collect(),
+            )
+        } else if all(|value| matches!(value, Value::List(_))) {
+            let (old, new) = (old.items(), new.items());
+            let (pairs, note) = align::align(old, new);
+            let child = |(from, to): align::Pair| {
+                self.child(
+                    Step::Index(to.or(from).unwrap_or(0)),
+                    from.map(Step::Index),
+                    from.map(|at| &old[at]),
+                    to.map(|at| &new[at]),
+                )
+            };
+            Inside::List(pairs.into_iter().map(child).collect(), note)
+        } else if all(|value| matches!(value, Value::String(_))) {
+            self.inside_text(before.and_then(Value::as_str), after.and_then(Value::as_str))
+        } else {
+            Inside::Nothing
+        }
+    }
+
+    fn inside_text(&self, before: Option<&str>, after: Option<&str>) -> Inside {
+        let changed = self.status == Status::Changed;
+        let mut note = None;
+        if self.embedding < limits::EMBEDDED_DEPTH
+            && let Some((encoding, [old, new])) = embedded::open([before, after])
+        {
+            let inner = Node { embedding: self.embedding + 1, ..Node::new(None, old, new) };
+            note = (changed && inner.status == Status::Same).then_some(Note::FormattingOnly);
+            // In YAML that may be a comment, which is worth seeing.
+            if note.is_none() || encoding != Encoding::Yaml {
+                return Inside::Document(encoding, Box::new(inner), note);
+            }
+        }
+        if ![before, after]
+            .into_iter()
+            .flatten()
+            .any(|text| text.trim_end_matches('\n').contains('\n'))
+        {
+            return Inside::Nothing;
+        }
+        let (lines, fallback) = text::lines(before, after);
+        let spacing = self.is_whitespace_only().then_some(Note::WhitespaceOnly);
+        Inside::Lines(lines, spacing.or(note).or(fallback))
+    }
+
+    pub fn is_whitespace_only(&self) -> bool {
+        let [Some(old), Some(new)] = self.sides().map(|side| side.and_then(Value::as_str)) else {
+            return false;
+        };
+        old != new && old.split_whitespace().eq(new.split_whitespace())
+    }
+}
+
+/// Marks do not count, and an unknown equals nothing.
+fn are_equal(old: &Value, new: &Value) -> bool {
+    match (old.exposed(), new.exposed()) {
+        (Value::Unknown, _) => false,
+        (Value::List(old), Value::List(new)) => {
+            old.len() == new.len()
+                && old.iter().zip(new.iter()).all(|(old, new)| are_equal(old, new))
+        }
+        (Value::Map(old), Value::Map(new)) => {
+            old.len() == new.len()
+                && old
+                    .iter()
+                    .zip(new.iter())
+                    .all(|(old, new)| old.0 == new.0 && are_equal(&old.1, &new.1))
+        }
+        (old, new) => old == new,
+    }
+}

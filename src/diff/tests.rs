@@ -1,0 +1,123 @@
+use super::*;
+use crate::model::json;
+
+fn node(before: &str, after: &str) -> Node {
+    Node::root(
+        &Sides { before: json::parse(before).unwrap(), after: json::parse(after).unwrap() },
+        &[],
+    )
+}
+
+fn statuses(before: &str, after: &str) -> (String, Option<Note>) {
+    let Inside::List(children, note) = node(before, after).inside() else { panic!("not a list") };
+    let sign = |child: &Node| match child.status {
+        Status::Same => '=',
+        Status::Added => '+',
+        Status::Removed => '-',
+        Status::Changed => '~',
+    };
+    (children.iter().map(sign).collect(), note)
+}
+
+#[test]
+fn lists_are_aligned_by_content() {
+    assert_eq!(statuses("[1,2,3]", "[0,1,2,3]"), ("+===".into(), None));
+    assert_eq!(statuses("[1,2,3]", "[1,3]"), ("=-=".into(), None));
+    assert_eq!(statuses("[1,2,3]", "[3,1,2]"), ("===".into(), Some(Note::OrderOnly)));
+    let named = statuses(
+        r#"[{"Sid":"a","x":1},{"Sid":"b","x":2}]"#,
+        r#"[{"Sid":"n","x":1},{"Sid":"b","x":2},{"Sid":"a","x":9}]"#,
+    );
+    assert_eq!(named, ("+=~".into(), None));
+    let moved_by_its_edit = statuses(
+        r#"[{"p":1,"q":"a","r":"t"},{"p":2,"q":"b","r":"t"}]"#,
+        r#"[{"p":2,"q":"b","r":"t"},{"p":3,"q":"a","r":"t"}]"#,
+    );
+    assert_eq!(moved_by_its_edit, ("=~".into(), None));
+}
+
+#[test]
+fn a_list_too_large_to_align_says_so() {
+    let list =
+        |numbers: &mut dyn Iterator<Item = usize>| format!("{:?}", numbers.collect::<Vec<_>>());
+    let (signs, note) = statuses(&list(&mut (0..30_000)), &list(&mut (1..30_001).rev()));
+    assert_eq!((signs.matches('=').count(), note), (29_999, Some(Note::NotAligned)));
+}
+
+fn random(rng: &mut fastrand::Rng, depth: usize) -> Value {
+    match rng.usize(..if depth == 0 { 4 } else { 7 }) {
+        0 => Value::Bool(rng.bool()),
+        1 => Value::Number(rng.u8(..4).to_string().into()),
+        2 => Value::string(["a", "b", ""][rng.usize(..3)]),
+        3 => Value::string(
+            (0..rng.usize(..6)).map(|_| ["x\n", "y\n", "z"][rng.usize(..3)]).collect::<String>(),
+        ),
+        4 | 5 => {
+            Value::list((0..rng.usize(..6)).map(|_| random(rng, depth - 1)).collect::<Vec<_>>())
+        }
+        _ => Value::map(
+            (0..rng.usize(..4))
+                .map(|_| (["name", "p", "q"][rng.usize(..3)].into(), random(rng, depth - 1)))
+                .collect::<Vec<_>>(),
+        ),
+    }
+}
+
+/// Takes what is unchanged from the old side only, and the rest from the diff.
+fn apply(node: &Node) -> Option<Value> {
+    match (node.status, node.inside()) {
+        (Status::Same, _) => node.before.clone(),
+        (Status::Changed, Inside::Map(children)) => Some(Value::map(
+            children
+                .iter()
+                .filter_map(|child| Some((child.step.as_ref()?.name()?.into(), apply(child)?))),
+        )),
+        (Status::Changed, Inside::List(children, _)) => {
+            let mut old: Vec<_> = children
+                .iter()
+                .filter_map(|child| child.before.as_ref().map(json::print))
+                .collect();
+            let mut all: Vec<_> = node.before.as_ref()?.items().iter().map(json::print).collect();
+            old.sort();
+            all.sort();
+            assert_eq!(old, all, "each old element is accounted for once");
+            Some(Value::list(children.iter().filter_map(apply)))
+        }
+        (Status::Changed, Inside::Lines(lines, _)) => {
+            let joined = |side: fn(&TextLine) -> Option<&str>| {
+                lines.iter().filter_map(side).collect::<Vec<_>>().join("\n")
+            };
+            let rest = node
+                .before
+                .as_ref()?
+                .as_str()?
+                .strip_prefix(&joined(|line| line.before.as_deref()))
+                .unwrap();
+            assert!(rest.len() <= 1);
+            assert_eq!(
+                node.after.as_ref()?.as_str()?.trim_end_matches('\n'),
+                joined(|line| line.after.as_deref()).trim_end_matches('\n')
+            );
+            node.after.clone()
+        }
+        _ => node.after.clone(),
+    }
+}
+
+#[test]
+fn a_diff_applied_to_the_old_value_gives_the_new_one() {
+    let mut rng = fastrand::Rng::with_seed(3);
+    for _ in 0..4000 {
+        let mut side =
+            || Value::list((0..rng.usize(..7)).map(|_| random(&mut rng, 3)).collect::<Vec<_>>());
+        let sides = Sides { before: side(), after: side() };
+        assert_eq!(apply(&Node::root(&sides, &[])), Some(sides.after));
+    }
+}
+
+#[test]
+fn only_the_changed_words_are_marked() {
+    let [old, new] = words("arn:aws:s3:::logs-old/*", "arn:aws:s3:::logs-new/*");
+    assert_eq!(old, [(false, "arn:aws:s3:::logs-"), (true, "old"), (false, "/*")]);
+    assert_eq!(new[1], (true, "new"));
+}

@@ -1,0 +1,91 @@
+//! A cause with all its instances, as one line.
+
+use super::change::{Kind, losses};
+use super::{Line, Role, count, number};
+use crate::analysis::Analysis;
+use crate::cause::{Group, RootKind};
+use crate::model::{Key, UnitId, module_steps};
+
+/// `± module.tenant[*].random_id.suffix keepers, in 400 instances`.
+pub fn title(analysis: &Analysis, unit: UnitId, group: &Group) -> Line {
+    let (plan, Some(first)) = (analysis.plan(unit), group.roots.first()) else {
+        return Line::default();
+    };
+    let change = plan.change(*first);
+    let name =
+        if group.roots.len() == 1 { change.address.to_string() } else { pattern(&change.address) };
+    let what = analysis.causes(unit).root_cause(*first).map(|cause| {
+        let mut names: Vec<_> =
+            cause.attributes.iter().filter_map(|path| path.first_name()).collect();
+        names.dedup();
+        let kind = match &cause.kind {
+            RootKind::Impure(name) if !name.is_empty() => format!("{name}()"),
+            kind if kind.is_edit() => String::new(),
+            RootKind::WasUnset => "unset in the state".to_owned(),
+            kind => kind.name().replace('_', " "),
+        };
+        [names.join(", "), kind]
+            .into_iter()
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+            .join(": ")
+    });
+    Kind::of(change)
+        .sign()
+        .with(
+            Role::Place,
+            analysis.inputs.unit_name(unit).map(|unit| format!("{unit}: ")).unwrap_or_default(),
+        )
+        .with(Role::Strong, name)
+        .with(
+            Role::Plain,
+            what.filter(|what| !what.is_empty())
+                .map(|what| format!("  {what}"))
+                .unwrap_or_default(),
+        )
+        .with(
+            Role::Dim,
+            if group.roots.len() > 1 {
+                format!(", in {}", count(group.roots.len(), "instance"))
+            } else {
+                String::new()
+            },
+        )
+}
+
+/// `1,200 replacements, 800 hold data`, or how much follows from it if it destroys nothing.
+pub fn toll(group: &Group) -> Line {
+    match (losses(group.replacements, group.deletions), group.stateful_losses) {
+        (none, _) if none.is_empty() && group.consequences.is_empty() => Line::default(),
+        (none, _) if none.is_empty() => {
+            Line::new(Role::Dim, count(group.consequences.len(), "knock-on change"))
+        }
+        (losses, 0) => Line::new(Role::Replace, losses),
+        (losses, stateful) => Line::new(Role::Replace, losses)
+            .with(Role::Danger, format!("  ◆ {} with data", number(stateful))),
+    }
+}
+
+/// The address with `[*]` for each key.
+pub fn pattern(address: &crate::model::Address) -> String {
+    let star = |key: &Key| if *key == Key::None { "" } else { "[*]" };
+    let modules: String = module_steps(address.module())
+        .map(|step| format!("module.{}{}.", step.name, star(&step.key)))
+        .collect();
+    format!("{modules}{}{}", address.local_resource(), star(&address.key()))
+}
+
+/// `4 replacements from 2 causes`.
+pub fn overview(analysis: &Analysis) -> Line {
+    let destructive = analysis.groups().iter().filter(|(_, group)| group.replacements > 0).count();
+    let replacements =
+        analysis.inputs.changes().filter(|(_, change)| change.action.is_replace()).count();
+    if destructive == 0 {
+        Line::default()
+    } else {
+        Line::new(
+            Role::Plain,
+            format!("{} from {}", count(replacements, "replacement"), count(destructive, "cause")),
+        )
+    }
+}

@@ -1,0 +1,568 @@
+//! A diff as rows: what forces a replacement first, then what is known to change, then what
+//! becomes unknown. Unchanged parts are folded, except for the attribute that names their block.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::row::Attribute;
+use super::value::{UNKNOWN, brief, count, fits_inline, in_quotes, inline};
+use super::{Fold, FoldId, Line, Role, Row, Target};
+use crate::diff::{Forces, Inside, Node, Note, Status, TextLine, identity, words};
+use crate::model::{Omitted, Path, Secrecy, Step, Value, quote};
+use crate::review::Hidden;
+
+/// Unchanged lines that stay in view around a changed one.
+const CONTEXT: usize = 2;
+/// Strings longer than this together go on a line each.
+const LONGEST_PAIR: usize = 70;
+/// A long string's unchanged stretch is cut down to this many bytes at either end.
+const LONG_CONTEXT: usize = 400;
+const FORCES: &str = "  # forces replacement";
+
+/// How the user wants a diff shown.
+#[derive(Clone, Debug, Default)]
+pub struct DiffView {
+    pub folding: Folding,
+    /// Folds that are the opposite of what `folding` makes them.
+    pub toggled: FxHashSet<FoldId>,
+    pub revealed: FxHashSet<FoldId>,
+    pub secrecy: Secrecy,
+    pub hidden: Hidden,
+    pub side_by_side: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Folding {
+    /// What changes is open and what does not is folded.
+    #[default]
+    Changes,
+    Open,
+    Closed,
+}
+
+pub fn rows(root: &Node, view: &DiffView) -> Vec<Row> {
+    let mut writer = Writer {
+        view,
+        rows: Vec::new(),
+        path: Path::default(),
+        in_secret: None,
+        in_forced: false,
+        hidden: 0,
+        is_listing: root.status == Status::Same,
+    };
+    let root = if view.secrecy == Secrecy::Revealed { &root.revealed() } else { root };
+    match root.inside() {
+        Inside::Map(children) => writer.entries(root, children, FoldId(0), 0),
+        _ if root.sides() == [None, None] => {}
+        _ => writer.node(root, FoldId(0), 0),
+    }
+    if writer.hidden > 0 {
+        writer.rows.push(
+            Line::new(
+                Role::Warning,
+                format!("  {} hidden", count(writer.hidden, "changed attribute")),
+            )
+            .into(),
+        );
+    }
+    writer.rows
+}
+
+struct Writer<'a> {
+    view: &'a DiffView,
+    rows: Vec<Row>,
+    path: Path,
+    /// The revealed secret that the current node is part of.
+    in_secret: Option<FoldId>,
+    in_forced: bool,
+    hidden: usize,
+    /// Nothing changes at all, as in a state, so nothing is folded for being unchanged.
+    is_listing: bool,
+}
+
+fn sign(status: Status) -> Line {
+    match status {
+        Status::Same => Line::new(Role::Plain, "  "),
+        Status::Added => Line::new(Role::Create, "+ "),
+        Status::Removed => Line::new(Role::Delete, "- "),
+        Status::Changed => Line::new(Role::Update, "~ "),
+    }
+}
+
+fn derive(parent: FoldId, part: impl std::hash::Hash) -> FoldId {
+    FoldId(FxBuildHasher.hash_one((parent.0, part)))
+}
+
+fn note(note: Option<Note>) -> Line {
+    let text = match note {
+        None => "",
+        Some(Note::OrderOnly) => "  # only the order changes",
+        Some(Note::AlsoReordered) => "  # the order changes too",
+        Some(Note::WhitespaceOnly) => "  # only whitespace changes",
+        Some(Note::FormattingOnly) => "  # only whitespace, key order or comments change",
+        Some(Note::NotAligned) => "  # too large to align: only equal parts are matched",
+    };
+    Line::new(Role::Warning, text)
+}
+
+impl Writer<'_> {
+    fn fold(&self, id: FoldId, usually_open: bool) -> Fold {
+        let is_open = match self.view.folding {
+            Folding::Changes => usually_open,
+            Folding::Open => true,
+            Folding::Closed => false,
+        };
+        Fold { id, is_open: is_open != self.view.toggled.contains(&id) }
+    }
+
+    fn push(
+        &mut self,
+        line: Line,
+        status: Status,
+        depth: usize,
+        fold: Option<Fold>,
+        target: Target,
+    ) {
+        let line = line.indented(2 * depth);
+        let columns = self.view.side_by_side.then(|| {
+            let side = |shown: bool| if shown { line.clone() } else { Line::default() };
+            Box::new([side(status != Status::Added), side(status != Status::Removed)])
+        });
+        self.rows.push(Row { line, columns, fold, target, place: None });
+    }
+
+    fn target(&self, node: &Node, id: FoldId) -> Target {
+        let [before, after] = node.sides();
+        let value = after
+            .filter(|_| !node.becomes_unknown())
+            .or(before)
+            .or(after)
+            .cloned()
+            .unwrap_or_default();
+        let is_secret = self.in_secret.is_some() || node.is_secret();
+        Target::Attribute(Box::new(Attribute {
+            id: self.in_secret.unwrap_or(id),
+            path: self.path.clone(),
+            value,
+            forces: node.forces != Forces::No || self.in_forced,
+            is_secret,
+        }))
+    }
+
+    fn child(&mut self, child: &Node, parent: FoldId, depth: usize) {
+        self.path.0.extend(child.step.clone());
+        if !self.in_forced && self.view.hidden.hides(self.path.steps(), child.forces) {
+            self.hidden += usize::from(child.status != Status::Same);
+        } else {
+            let (id, outer) =
+                (derive(parent, (&child.step, child.status)), (self.in_secret, self.in_forced));
+            self.in_forced |= child.forces == Forces::Itself;
+            if child.is_secret() && self.view.revealed.contains(&id) {
+                self.in_secret = Some(id);
+                self.node(&child.revealed(), id, depth);
+            } else {
+                self.node(child, id, depth);
+            }
+            (self.in_secret, self.in_forced) = outer;
+        }
+        self.path.0.pop();
+    }
+
+    fn node(&mut self, node: &Node, id: FoldId, depth: usize) {
+        let [before, after] = node.sides();
+        let label = match &node.step {
+            Some(Step::Name(name)) if Step::is_identifier(name) => name.to_string(),
+            Some(Step::Name(name)) => quote(name),
+            Some(Step::Index(_)) | None => String::new(),
+        };
+        let role = if node.status == Status::Same && !self.is_listing {
+            Role::Dim
+        } else if node.forces == Forces::Itself {
+            Role::Strong
+        } else {
+            Role::Plain
+        };
+        // A collection that becomes unknown is shown by what it held.
+        let vanishes = node.becomes_unknown()
+            && before.is_some_and(|old| {
+                !fits_inline(old) || old.as_str().is_some_and(|text| text.contains('\n'))
+            });
+        let mut inside = if vanishes {
+            before.map_or(Inside::Nothing, |old| Node::unchanged(old).inside())
+        } else {
+            node.inside()
+        };
+        let is_short = node.status != Status::Changed
+            && before.or(after).is_none_or(|value| value.as_str().is_none() && fits_inline(value));
+        if is_short || matches!(inside, Inside::Nothing) {
+            return self.leaf(node, id, depth, &label, role);
+        }
+        let mut head = sign(node.status).with(role, &label);
+        if let Some(Step::Index(at)) = node.step {
+            head.push(role, format!("[{at}]"));
+            if let Some((_, name)) = after.or(before).and_then(identity) {
+                head = head.with(role, " ").then(brief(&Value::string(name), 0, role));
+            }
+        }
+        let (mut inner, mut remark) = (None, None);
+        while let Inside::Document(encoding, document, formatting) = inside {
+            head.push(Role::Dim, format!(" ({})", encoding.name()));
+            (inside, remark) = (document.inside(), remark.or(formatting));
+            inner = Some(document);
+        }
+        if let Inside::List(_, order) | Inside::Lines(_, order) = &inside {
+            remark = remark.or(*order);
+        }
+        let fold = self.fold(
+            id,
+            self.is_listing
+                || (node.status != Status::Same
+                    && !vanishes
+                    && remark != Some(Note::FormattingOnly)
+                    || matches!(inside, Inside::Lines(..))
+                        && node.status == Status::Changed
+                        && !vanishes),
+        );
+        if !fold.is_open {
+            let summary = match &inside {
+                Inside::Map(children) => format!(" {{{}}}", count(children.len(), "attribute")),
+                Inside::List(children, _) => format!(" [{}]", count(children.len(), "element")),
+                Inside::Lines(lines, _) => format!(" ({})", count(lines.len(), "line")),
+                _ => " …".to_owned(),
+            };
+            head.push(Role::Dim, summary);
+        }
+        if vanishes {
+            head = head.with(Role::Dim, " → ").with(Role::Unknown, UNKNOWN);
+        }
+        let forces = node.forces == Forces::Itself
+            || (node.forces == Forces::Below && (vanishes || !fold.is_open))
+            || (node.forces == Forces::Within
+                && node.status != Status::Changed
+                && matches!(node.step, Some(Step::Index(_))));
+        self.push(
+            head.then(note(remark)).with(Role::Danger, if forces { FORCES } else { "" }),
+            node.status,
+            depth,
+            Some(fold),
+            self.target(node, id),
+        );
+        if !fold.is_open {
+            return;
+        }
+        let old = before.filter(|_| vanishes).map(Node::unchanged);
+        let holder = inner.as_deref().or(old.as_ref()).unwrap_or(node);
+        match inside {
+            Inside::Map(children) => self.entries(holder, children, id, depth + 1),
+            Inside::List(children, _) => self.elements(holder, &children, id, depth + 1),
+            Inside::Lines(lines, _) => self.text(holder, &lines, id, depth + 1),
+            Inside::Nothing | Inside::Document(..) => self.leaf(holder, id, depth + 1, "", role),
+        }
+    }
+
+    fn leaf(&mut self, node: &Node, id: FoldId, depth: usize, label: &str, role: Role) {
+        let named = |status| {
+            sign(status)
+                .with(role, label)
+                .with(Role::Dim, if label.is_empty() { "" } else { " = " })
+        };
+        let is_culprit = node.forces == Forces::Within
+            && node.status == Status::Changed
+            && !node.becomes_unknown()
+            && self.path.0.len() > 2;
+        let is_member = node.forces == Forces::Within && matches!(node.step, Some(Step::Index(_)));
+        let forces =
+            matches!(node.forces, Forces::Itself | Forces::Below) || is_culprit || is_member;
+        let tail = note(node.is_whitespace_only().then_some(Note::WhitespaceOnly))
+            .with(Role::Danger, if forces { FORCES } else { "" });
+        let ([before, after], target) = (node.sides(), self.target(node, id));
+        let (old, new) = (before.unwrap_or(&Value::Null), after.unwrap_or(&Value::Null));
+        let line = match node.status {
+            Status::Same if *new == Value::Omitted(Omitted::Unchanged) => {
+                named(Status::Same).with(Role::Dim, "…")
+            }
+            Status::Same => named(Status::Same).then(inline(new, role)),
+            Status::Added => named(Status::Added).then(inline(new, Role::Create)),
+            // In a map, an entry that is set to null is not the same as one that is gone.
+            Status::Removed => named(Status::Removed)
+                .then(inline(old, Role::Delete))
+                .with(Role::Dim, if node.after.is_some() { " → null" } else { "" }),
+            Status::Changed if node.is_secret() && !node.becomes_unknown() => {
+                named(Status::Changed)
+                    .then(inline(&Value::Null.sensitive(), role))
+                    .with(Role::Dim, " changes")
+            }
+            Status::Changed => {
+                let [old_text, new_text] = match (old.as_str(), new.as_str()) {
+                    (Some(old), Some(new)) => marked(old, new, "\""),
+                    _ => [inline(old, Role::Delete), inline(new, Role::Create)],
+                };
+                let columns = self.view.side_by_side.then(|| {
+                    Box::new(
+                        [
+                            named(Status::Removed).then(old_text.clone()),
+                            named(Status::Added).then(new_text.clone()).then(tail.clone()),
+                        ]
+                        .map(|line| line.indented(2 * depth)),
+                    )
+                });
+                let is_long = old
+                    .as_str()
+                    .zip(new.as_str())
+                    .is_some_and(|(old, new)| old.len() + new.len() > LONGEST_PAIR);
+                if is_long && columns.is_none() {
+                    self.push(
+                        sign(Status::Changed).with(role, label).then(tail),
+                        Status::Changed,
+                        depth,
+                        None,
+                        target.clone(),
+                    );
+                    self.push(
+                        sign(Status::Removed).then(old_text),
+                        Status::Removed,
+                        depth + 1,
+                        None,
+                        self.with_value(&target, old),
+                    );
+                    return self.push(
+                        sign(Status::Added).then(new_text),
+                        Status::Added,
+                        depth + 1,
+                        None,
+                        target,
+                    );
+                }
+                let line = named(Status::Changed)
+                    .then(old_text)
+                    .with(Role::Dim, " → ")
+                    .then(new_text)
+                    .then(tail)
+                    .indented(2 * depth);
+                self.rows.push(Row { line, columns, target, ..Row::default() });
+                // Values of different kinds have no diff, so each that was only described follows whole.
+                for (side, value) in [(Status::Removed, old), (Status::Added, new)]
+                    .into_iter()
+                    .filter(|(_, value)| !fits_inline(value))
+                {
+                    let (before, after) = if side == Status::Removed {
+                        (value.clone(), Value::Null)
+                    } else {
+                        (Value::Null, value.clone())
+                    };
+                    self.node(
+                        &Node::root(&crate::model::Sides { before, after }, &[]),
+                        derive(id, side),
+                        depth + 1,
+                    );
+                }
+                return;
+            }
+        };
+        self.push(line.then(tail), node.status, depth, None, target);
+    }
+
+    fn with_value(&self, target: &Target, value: &Value) -> Target {
+        match target {
+            Target::Attribute(attribute) => Target::Attribute(Box::new(Attribute {
+                value: value.clone(),
+                ..(**attribute).clone()
+            })),
+            other => other.clone(),
+        }
+    }
+
+    fn entries(&mut self, parent: &Node, mut children: Vec<Node>, id: FoldId, depth: usize) {
+        let naming = parent.sides().into_iter().flatten().find_map(identity).map(|(key, _)| key);
+        let is_name = |child: &Node| {
+            child.status == Status::Same
+                && child
+                    .step
+                    .as_ref()
+                    .and_then(Step::name)
+                    .is_some_and(|name| Some(name) == naming || (depth == 0 && name == "id"))
+        };
+        let is_whole = parent.status != Status::Changed;
+        let is_unset = |child: &Node| {
+            child.sides() == [None, None]
+                || (parent.status == Status::Removed
+                    && child.sides()[0].is_some_and(Value::is_blank))
+        };
+        let is_folded = |child: &Node| {
+            child.forces == Forces::No
+                && if is_whole {
+                    is_unset(child)
+                } else {
+                    child.status == Status::Same && !is_name(child)
+                }
+        };
+        let is_noise = |child: &Node| child.sides().into_iter().flatten().all(Value::is_blank);
+        children.sort_by_key(|child| {
+            (
+                is_folded(child),
+                child.forces,
+                !is_name(child),
+                child.becomes_unknown(),
+                !is_whole && is_noise(child),
+            )
+        });
+        let (shown, folded) =
+            children.split_at(children.partition_point(|child| !is_folded(child)));
+        shown.iter().for_each(|child| self.child(child, id, depth));
+        self.folded(
+            folded.len(),
+            if is_whole { "unset attribute" } else { "unchanged attribute" },
+            derive(id, "rest"),
+            depth,
+            &mut |this| {
+                folded.iter().for_each(|child| this.child(child, id, depth));
+            },
+        );
+    }
+
+    fn elements(&mut self, parent: &Node, children: &[Node], id: FoldId, depth: usize) {
+        for run in
+            children.chunk_by(|a, b| (a.status == Status::Same) == (b.status == Status::Same))
+        {
+            let is_brief = run.len() <= CONTEXT
+                && run.iter().all(|child| {
+                    child.after.as_ref().is_some_and(|value| value.scalar_text().is_some())
+                });
+            let show =
+                &mut |this: &mut Self| run.iter().for_each(|child| this.child(child, id, depth));
+            if run[0].status == Status::Same && parent.status == Status::Changed && !is_brief {
+                self.folded(
+                    run.len(),
+                    "unchanged element",
+                    derive(id, ("run", &run[0].step)),
+                    depth,
+                    show,
+                );
+            } else {
+                show(self);
+            }
+        }
+    }
+
+    fn folded(
+        &mut self,
+        amount: usize,
+        noun: &str,
+        id: FoldId,
+        depth: usize,
+        show: &mut dyn FnMut(&mut Self),
+    ) {
+        if amount > 0 {
+            let fold = self.fold(id, false);
+            self.push(
+                Line::new(Role::Dim, format!("  {}", count(amount, noun))),
+                Status::Same,
+                depth,
+                Some(fold),
+                Target::None,
+            );
+            if fold.is_open {
+                show(self);
+            }
+        }
+    }
+
+    fn text(&mut self, node: &Node, lines: &[TextLine], id: FoldId, depth: usize) {
+        let (target, mut start) = (self.target(node, id), 0);
+        for run in lines.chunk_by(|a, b| (a.before == a.after) == (b.before == b.after)) {
+            let plain = |this: &mut Self, lines: &[TextLine]| {
+                for line in lines {
+                    this.push(
+                        sign(Status::Same)
+                            .with(Role::Plain, line.after.as_deref().unwrap_or_default()),
+                        Status::Same,
+                        depth,
+                        None,
+                        target.clone(),
+                    );
+                }
+            };
+            let (head, tail) = (
+                if start == 0 { 0 } else { CONTEXT },
+                if start + run.len() == lines.len() { 0 } else { CONTEXT },
+            );
+            if run[0].before != run[0].after {
+                self.changed_lines(run, depth, &target);
+            } else if node.status == Status::Changed && run.len() > head + tail + 1 {
+                let middle = &run[head..run.len() - tail];
+                plain(self, &run[..head]);
+                self.folded(
+                    middle.len(),
+                    "unchanged line",
+                    derive(id, start),
+                    depth,
+                    &mut |this| plain(this, middle),
+                );
+                plain(self, &run[run.len() - tail..]);
+            } else {
+                plain(self, run);
+            }
+            start += run.len();
+        }
+    }
+
+    fn changed_lines(&mut self, run: &[TextLine], depth: usize, target: &Target) {
+        let pairs = run.iter().map(|line| {
+            let [old, new] = match (&line.before, &line.after) {
+                (Some(old), Some(new)) => marked(old, new, "").map(Some),
+                (old, new) => [
+                    old.as_ref().map(|old| Line::new(Role::Delete, old)),
+                    new.as_ref().map(|new| Line::new(Role::Create, new)),
+                ],
+            };
+            [(Status::Removed, old), (Status::Added, new)]
+                .map(|(status, text)| text.map(|text| sign(status).then(text).indented(2 * depth)))
+        });
+        let row = |line| Row { line, target: target.clone(), ..Row::default() };
+        if self.view.side_by_side {
+            let rows = pairs.map(|pair| pair.map(Option::unwrap_or_default));
+            self.rows.extend(rows.map(|[old, new]| Row {
+                columns: Some(Box::new([old.clone(), new.clone()])),
+                ..row(old.then(new))
+            }));
+        } else {
+            let (old, new): (Vec<_>, Vec<_>) = pairs.map(|[old, new]| (old, new)).unzip();
+            self.rows.extend(old.into_iter().chain(new).flatten().map(row));
+        }
+    }
+}
+
+/// Both texts with the words that differ marked, unless nearly all of them do.
+fn marked(old: &str, new: &str, quote: &str) -> [Line; 2] {
+    let [old_words, new_words] = words(old, new);
+    let shared: usize =
+        old_words.iter().filter(|(changed, _)| !changed).map(|(_, word)| word.len()).sum();
+    let is_telling = 3 * shared >= old.len().min(new.len()) && shared > 0;
+    [(old_words, Role::Delete, Role::RemovedWord), (new_words, Role::Create, Role::AddedWord)].map(
+        |(words, plain, marked)| {
+            let mut line = Line::new(plain, quote);
+            for (changed, word) in words {
+                let mut push = |role, text: &str| {
+                    if quote.is_empty() || role == Role::Dim {
+                        line.push(role, text)
+                    } else {
+                        line.push(role, in_quotes(text))
+                    }
+                };
+                if !changed && word.len() > 4 * LONG_CONTEXT {
+                    let (head, tail) = (
+                        word.floor_char_boundary(LONG_CONTEXT),
+                        word.floor_char_boundary(word.len() - LONG_CONTEXT),
+                    );
+                    push(plain, &word[..head]);
+                    push(Role::Dim, &format!(" … {} … ", count(tail - head, "unchanged byte")));
+                    push(plain, &word[tail..]);
+                } else {
+                    push(if changed && is_telling { marked } else { plain }, word);
+                }
+            }
+            line.with(plain, quote)
+        },
+    )
+}

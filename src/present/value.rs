@@ -1,0 +1,126 @@
+//! Single values and numbers as text. This is the one place where a value becomes text, and it
+//! never looks under a mark.
+
+use super::{Line, Role};
+use crate::model::{MASK, Value};
+
+pub const UNKNOWN: &str = "(known after apply)";
+/// A collection of scalars up to this long stands on one line.
+const LONGEST_INLINE: usize = 60;
+/// A value inside a sentence is cut to this many characters.
+const LONGEST_BRIEF: usize = 48;
+
+/// A value on one line. A long collection is only described.
+pub fn inline(value: &Value, role: Role) -> Line {
+    match value {
+        Value::Sensitive(inner) if **inner == Value::Unknown => {
+            Line::new(Role::Sensitive, "(sensitive, known after apply)")
+        }
+        Value::Sensitive(_) => Line::new(Role::Sensitive, MASK),
+        Value::Unknown => Line::new(Role::Unknown, UNKNOWN),
+        Value::Omitted(_) => Line::new(Role::Dim, "(not in the input)"),
+        Value::Null => Line::new(Role::Dim, "null"),
+        Value::String(text) => Line::new(role, format!("\"{}\"", in_quotes(text))),
+        Value::Bool(_) | Value::Number(_) => {
+            Line::new(role, value.scalar_text().unwrap_or_default())
+        }
+        Value::List(items) if fits_inline(value) => {
+            let items = items.iter().enumerate().map(|(at, item)| {
+                Line::new(role, if at > 0 { ", " } else { "" }).then(inline(item, role))
+            });
+            items.fold(Line::new(role, "["), Line::then).with(role, "]")
+        }
+        Value::List(items) => Line::new(Role::Dim, format!("[{}]", count(items.len(), "element"))),
+        Value::Map(entries) if entries.is_empty() => Line::new(role, "{}"),
+        Value::Map(entries) => {
+            Line::new(Role::Dim, format!("{{{}}}", count(entries.len(), "attribute")))
+        }
+    }
+}
+
+pub fn in_quotes(text: &str) -> String {
+    text.replace('\\', "\\\\").replace('"', "\\\"")
+}
+
+/// Whether [`inline`] shows all of it.
+pub fn fits_inline(value: &Value) -> bool {
+    let width = |item: &Value| {
+        item.scalar_text()
+            .filter(|text| !text.contains(['\n', '{']))
+            .map(|text| text.len() + 4)
+            .or((*item == Value::Unknown).then_some(UNKNOWN.len()))
+    };
+    match value {
+        Value::List(items) => {
+            items.len() < LONGEST_INLINE
+                && items
+                    .iter()
+                    .map(width)
+                    .sum::<Option<usize>>()
+                    .is_some_and(|width| width <= LONGEST_INLINE)
+        }
+        Value::Map(entries) => entries.is_empty(),
+        _ => true,
+    }
+}
+
+/// `"a" → "b"`, cut down to where the two differ.
+pub fn brief_change(before: &Value, after: &Value) -> Line {
+    let shared = before
+        .as_str()
+        .zip(after.as_str())
+        .map_or(0, |(old, new)| old.chars().zip(new.chars()).take_while(|(a, b)| a == b).count());
+    let start = if shared > LONGEST_BRIEF / 2 { shared - LONGEST_BRIEF / 4 } else { 0 };
+    if before.is_sensitive() && after.is_sensitive() {
+        return Line::new(Role::Sensitive, MASK);
+    }
+    brief(before, start, Role::Delete).with(Role::Dim, " → ").then(brief(
+        after,
+        start,
+        Role::Create,
+    ))
+}
+
+pub fn brief(value: &Value, start: usize, role: Role) -> Line {
+    match value.as_str().filter(|text| text.chars().nth(LONGEST_BRIEF).is_some()) {
+        Some(text) => {
+            let part: String = text.chars().skip(start).take(LONGEST_BRIEF).collect();
+            let dots = |cut: bool| if cut { "…" } else { "" };
+            inline(
+                &Value::string(
+                    [
+                        dots(start > 0),
+                        &part,
+                        dots(text.chars().nth(start + LONGEST_BRIEF).is_some()),
+                    ]
+                    .concat(),
+                ),
+                role,
+            )
+        }
+        None => inline(value, role),
+    }
+}
+
+/// `1,840`.
+pub fn number(number: usize) -> String {
+    match (number / 1000, number % 1000) {
+        (0, rest) => rest.to_string(),
+        (thousands, rest) => format!("{},{rest:03}", self::number(thousands)),
+    }
+}
+
+/// `1 change`, `1,840 changes`.
+pub fn count(amount: usize, noun: &str) -> String {
+    format!(
+        "{} {noun}{}",
+        number(amount),
+        if amount == 1 {
+            ""
+        } else if noun.ends_with('x') || noun.ends_with("ch") {
+            "es"
+        } else {
+            "s"
+        }
+    )
+}

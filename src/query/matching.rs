@@ -1,0 +1,297 @@
+//! A query applied to the changes and states that are open.
+
+use memchr::memmem::Finder;
+
+use super::{ActionWord, Query, Term, Test, Trait, fuzzy};
+use crate::analysis::{Analysis, Reviewed};
+use crate::cause::MOST_LISTED;
+use crate::model::{
+    Action, Address, Change, ChangeRef, Path, Secrecy, Sides, StateRef, StoredValues, Value,
+    is_stateful, matches_glob, module_steps,
+};
+
+/// Of this many matches, the best is chosen by score.
+const MOST_SCORED: usize = 1000;
+
+/// How a bare word matches an address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Words {
+    /// In the TUI, where the user sees the result.
+    Fuzzy,
+    Substring,
+}
+
+pub struct Matcher<'a> {
+    analysis: &'a Analysis,
+    reviewed: &'a Reviewed,
+    words: Words,
+    /// Cheapest first.
+    terms: Vec<Prepared<'a>>,
+}
+
+struct Prepared<'a> {
+    term: &'a Term,
+    /// The word is the address of an instance, a resource or a module.
+    is_exact: bool,
+    /// For a value that is stored as it is typed.
+    finder: Option<Finder<'a>>,
+}
+
+#[derive(Clone, Copy)]
+enum Subject<'s> {
+    Change(ChangeRef, &'s Change),
+    Stored(StateRef, &'s dyn StoredValues),
+}
+
+impl<'a> Matcher<'a> {
+    pub fn new(
+        query: &'a Query,
+        analysis: &'a Analysis,
+        reviewed: &'a Reviewed,
+        words: Words,
+    ) -> Matcher<'a> {
+        let inputs = &analysis.inputs;
+        let is_address = |word: &str| {
+            let stored = inputs
+                .states
+                .iter()
+                .flat_map(|state| &state.instances)
+                .map(|instance| &instance.address);
+            let planned =
+                inputs.plans.iter().flat_map(|plan| &plan.changes).map(|change| &change.address);
+            word.contains('.') && planned.chain(stored).any(|address| address.is_within(word))
+        };
+        let is_verbatim = |text: &str| {
+            text.bytes()
+                .all(|byte| byte.is_ascii_graphic() && !b"\"\\<>&".contains(&byte) || byte == b' ')
+        };
+        let prepare = |term: &'a Term| Prepared {
+            term,
+            is_exact: matches!(&term.test, Test::Address(word) | Test::Cause(word) if is_address(word)),
+            finder: if let Test::Value(text) = &term.test {
+                is_verbatim(text).then(|| Finder::new(text))
+            } else {
+                None
+            },
+        };
+        let mut terms: Vec<_> = query.terms.iter().map(prepare).collect();
+        terms.sort_by_key(|prepared| {
+            matches!(prepared.term.test, Test::Attribute(_) | Test::Value(_) | Test::Cause(_))
+        });
+        Matcher { analysis, reviewed, words, terms }
+    }
+
+    pub fn change(&self, at: ChangeRef) -> bool {
+        let change = self.analysis.inputs.change(at);
+        self.terms.iter().all(|term| {
+            self.test(term, &change.address, Subject::Change(at, change)) != term.term.negated
+        })
+    }
+
+    pub fn state_instance(&self, at: StateRef) -> bool {
+        self.analysis.inputs.state_instance(at).is_some_and(|(_, instance)| {
+            self.terms.iter().all(|term| {
+                self.test(term, &instance.address, Subject::Stored(at, &*instance.values))
+                    != term.term.negated
+            })
+        })
+    }
+
+    /// For what has only a name: the bare words alone decide.
+    pub fn text(&self, text: &str) -> bool {
+        self.terms.iter().all(|prepared| match &prepared.term.test {
+            Test::Address(word) => contains(text, word) != prepared.term.negated,
+            _ => prepared.term.negated,
+        })
+    }
+
+    fn test(&self, prepared: &Prepared<'_>, address: &Address, subject: Subject<'_>) -> bool {
+        let names = |address: &Address, word: &str| {
+            if prepared.is_exact {
+                address.is_within(word)
+            } else {
+                contains(address.as_str(), word)
+            }
+        };
+        match (&prepared.term.test, subject) {
+            // Nearly everything fuzzily matches a short word, so an exclusion is taken literally.
+            (Test::Address(word), _)
+                if self.words == Words::Fuzzy && !prepared.is_exact && !prepared.term.negated =>
+            {
+                fuzzy::is_match(address.as_str(), word)
+            }
+            (Test::Address(word), Subject::Change(at, _))
+                if self.analysis.inputs.unit_name(at.unit) == Some(word) =>
+            {
+                true
+            }
+            (Test::Address(word), _) => names(address, word),
+            (Test::Type(globs), _) => {
+                globs.iter().any(|glob| matches_glob(glob, address.resource_type()))
+            }
+            (Test::Module(wanted), _) => wanted.iter().any(|wanted| is_in_module(address, wanted)),
+            (Test::Is(traits), _) => {
+                traits.iter().any(|wanted| self.has_trait(*wanted, address, subject))
+            }
+            (Test::Value(text), _) => self.holds_value(prepared, text, subject),
+            (Test::Action(words), Subject::Change(_, change)) => {
+                words.iter().any(|word| match word {
+                    ActionWord::Named(name) => change.action.name() == *name,
+                    ActionWord::Destroy => change.destroys(),
+                    ActionWord::Import => change.importing().is_some(),
+                    ActionWord::Move => change.previous_address().is_some(),
+                })
+            }
+            (Test::Attribute(paths), Subject::Change(at, change)) => {
+                change.action != Action::NoOp
+                    && paths.iter().any(|path| self.changes_attribute(at, change, path))
+            }
+            (Test::Cause(word), Subject::Change(at, _)) => {
+                let (plan, causes) = (self.analysis.plan(at.unit), self.analysis.causes(at.unit));
+                let named = Address::parse(word)
+                    .and_then(|root| plan.find(&root))
+                    .is_some_and(|root| causes.has_root(at.change, root));
+                named
+                    || causes
+                        .roots(at.change)
+                        .take(10 * MOST_LISTED)
+                        .any(|root| names(&plan.change(root).address, word))
+            }
+            (Test::Action(_) | Test::Attribute(_) | Test::Cause(_), Subject::Stored(..)) => false,
+        }
+    }
+
+    fn has_trait(&self, wanted: Trait, address: &Address, subject: Subject<'_>) -> bool {
+        match (wanted, subject) {
+            (Trait::Stateful, _) => {
+                address.mode() == crate::model::Mode::Managed
+                    && is_stateful(address.resource_type())
+            }
+            (_, Subject::Stored(..)) => false,
+            (Trait::Cause, Subject::Change(at, _)) => {
+                self.analysis.causes(at.unit).root_cause(at.change).is_some()
+            }
+            (Trait::Avoidable, Subject::Change(at, _)) => {
+                self.analysis.causes(at.unit).is_avoidable(at.change)
+            }
+            (Trait::Reviewed, Subject::Change(at, _)) => self.reviewed.has(at),
+            (Trait::Drift, Subject::Change(at, _)) => {
+                self.analysis.plan(at.unit).drift_of(address).is_some_and(Change::is_real_drift)
+            }
+        }
+    }
+
+    fn changes_attribute(&self, at: ChangeRef, change: &Change, path: &Path) -> bool {
+        let differs = |sides: Sides| {
+            sides.before.revealed() != sides.after.revealed() || sides.after.has_unknown()
+        };
+        match (path.first_name(), path.0.len()) {
+            (Some(glob), _) if glob.contains('*') => change.values.decode().is_ok_and(|sides| {
+                sides.before.paired_entries(&sides.after).any(|(name, ..)| {
+                    matches_glob(glob, name) && differs(sides.at(Path::attribute(name).steps()))
+                })
+            }),
+            (Some(name), 1) => change.values.decode_attribute(name).is_ok_and(differs),
+            _ => self.analysis.plan(at.unit).open(change).is_ok_and(|sides| {
+                sides.public_path(path.steps()) == *path && differs(sides.at(path.steps()))
+            }),
+        }
+    }
+
+    /// A masked secret is never searched, or the results would spell it out.
+    fn holds_value(&self, prepared: &Prepared<'_>, text: &str, subject: Subject<'_>) -> bool {
+        fn holds(value: &Value, text: &str) -> bool {
+            value.scalar_text().is_some_and(|own| own.contains(text))
+                || value
+                    .items()
+                    .iter()
+                    .chain(value.entries().iter().map(|(_, item)| item))
+                    .any(|item| holds(item, text))
+        }
+        let stored = match subject {
+            Subject::Change(_, change) => &*change.values,
+            Subject::Stored(_, values) => values,
+        };
+        if prepared.finder.as_ref().is_some_and(|finder| !stored.may_contain(finder)) {
+            return false;
+        }
+        let sides = match subject {
+            Subject::Change(at, change) => self.analysis.plan(at.unit).open(change),
+            Subject::Stored(at, _) => self
+                .analysis
+                .inputs
+                .open_state_instance(at)
+                .map(|before| Sides { before, after: Value::Null }),
+        };
+        let is_revealed = self.analysis.preferences.secrecy == Secrecy::Revealed;
+        sides.is_ok_and(|sides| {
+            [sides.before, sides.after].iter().any(|side| {
+                if is_revealed { holds(&side.revealed(), text) } else { holds(side, text) }
+            })
+        })
+    }
+}
+
+impl Query {
+    fn bare_words(&self) -> impl Iterator<Item = &str> {
+        self.terms.iter().filter_map(|term| match &term.test {
+            Test::Address(word) if !term.negated => Some(word.as_str()),
+            _ => None,
+        })
+    }
+
+    /// The position of the best among matching addresses; none when no word ranks them.
+    pub fn best<'t>(&self, addresses: impl Iterator<Item = &'t str> + Clone) -> Option<usize> {
+        let finder = Finder::new(self.bare_words().max_by_key(|word| word.len())?);
+        let mut candidates: Vec<_> = addresses
+            .clone()
+            .enumerate()
+            .filter(|(_, text)| finder.find(text.as_bytes()).is_some())
+            .take(MOST_SCORED)
+            .collect();
+        if candidates.is_empty() {
+            candidates = addresses.enumerate().take(MOST_SCORED).collect();
+        }
+        let score = |text: &str| {
+            self.bare_words()
+                .filter_map(|word| fuzzy::score(text, word))
+                .map(|(score, _)| score)
+                .sum::<i64>()
+        };
+        candidates
+            .into_iter()
+            .min_by_key(|(_, text)| (std::cmp::Reverse(score(text)), text.len()))
+            .map(|(at, _)| at)
+    }
+
+    /// The positions of the characters of an address that the bare words match.
+    pub fn highlights(&self, address: &str) -> Vec<usize> {
+        self.bare_words()
+            .filter_map(|word| fuzzy::score(address, word))
+            .flat_map(|(_, positions)| positions)
+            .collect()
+    }
+}
+
+fn contains(text: &str, word: &str) -> bool {
+    match word.contains('*') && !word.contains("[*]") {
+        true => matches_glob(&format!("*{word}*"), text),
+        false => {
+            text.contains(word)
+                || text
+                    .as_bytes()
+                    .windows(word.len())
+                    .any(|window| window.eq_ignore_ascii_case(word.as_bytes()))
+        }
+    }
+}
+
+/// `wanted` is a call's name, with or without its key, or a whole module path.
+fn is_in_module(address: &Address, wanted: &str) -> bool {
+    let is_step = |step: crate::model::ModuleStep<'_>| {
+        matches_glob(wanted, step.name)
+            || step.path.strip_suffix(wanted).is_some_and(|start| start.ends_with("module."))
+    };
+    (wanted.starts_with("module.") && address.is_within(wanted))
+        || module_steps(address.module()).any(is_step)
+}

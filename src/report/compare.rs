@@ -1,0 +1,98 @@
+//! `whyplan compare`: the changes that went away, appeared or differ.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::json::{self, FORMAT_VERSION, Subject};
+use super::{Scope, Sink};
+use crate::present::change::plan_line;
+use crate::present::{Line, Role, compare as words, problem};
+use crate::review::{Difference, Outcome, compare};
+
+/// The differences in which either side is in scope.
+fn differences(old: &Scope<'_>, new: &Scope<'_>) -> Vec<Difference> {
+    let mut found = compare(&old.analysis.inputs, &new.analysis.inputs);
+    found.retain(|difference| {
+        difference.old.is_some_and(|at| old.covers(at))
+            || difference.new.is_some_and(|at| new.covers(at))
+    });
+    found
+}
+
+pub fn text(out: &mut dyn Sink, old: &Scope<'_>, new: &Scope<'_>) -> io::Result<()> {
+    let found = differences(old, new);
+    for same in found.chunk_by(|a, b| a.outcome == b.outcome) {
+        out.section(&words::heading(same[0].outcome))?;
+        out.lines(&mut same.iter().map(|difference| {
+            words::entry(&old.analysis.inputs, &new.analysis.inputs, difference).indented(2)
+        }))?;
+    }
+    out.section(&Line::new(Role::Strong, words::totals(&found)))?;
+    for (label, scope) in [("Old  ", old), ("New  ", new)] {
+        out.line(&Line::new(Role::Dim, label).then(plan_line(scope.counts())))?;
+        out.lines(
+            &mut scope
+                .analysis
+                .inputs
+                .plans
+                .iter()
+                .filter_map(problem::doubt)
+                .map(|doubt| Line::new(Role::Warning, doubt).indented(5)),
+        )?;
+    }
+    Ok(())
+}
+
+#[derive(Serialize)]
+struct Document<'a> {
+    format_version: &'static str,
+    /// False when either plan may lack changes, which would then seem to go or appear.
+    complete: bool,
+    gone: Vec<Entry<'a>>,
+    appeared: Vec<Entry<'a>>,
+    differ: Vec<Entry<'a>>,
+}
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    #[serde(flatten)]
+    subject: Subject<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    old_action: Option<&'static str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    attributes: Vec<String>,
+}
+
+pub fn json(out: &mut dyn Write, old: &Scope<'_>, new: &Scope<'_>) -> io::Result<()> {
+    let (found, old, new) = (differences(old, new), &old.analysis.inputs, &new.analysis.inputs);
+    let entries = |outcome| {
+        let each = found.iter().filter(|difference| difference.outcome == outcome).filter_map(
+            |difference| {
+                Some(Entry {
+                    subject: difference
+                        .new
+                        .map(|at| Subject::of(new, at))
+                        .or_else(|| Some(Subject::of(old, difference.old?)))?,
+                    old_action: difference
+                        .old
+                        .filter(|_| outcome == Outcome::Differs)
+                        .map(|at| old.change(at).action.name()),
+                    attributes: difference.attributes.iter().map(ToString::to_string).collect(),
+                })
+            },
+        );
+        each.collect()
+    };
+    let complete = old.plans.iter().chain(&new.plans).all(|plan| !plan.incomplete);
+    json::write(
+        out,
+        &Document {
+            format_version: FORMAT_VERSION,
+            complete,
+            gone: entries(Outcome::Gone),
+            appeared: entries(Outcome::Appeared),
+            differ: entries(Outcome::Differs),
+        },
+    )
+}

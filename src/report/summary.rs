@@ -1,0 +1,299 @@
+//! `whyplan summary`: counts, one line for each change, and diagnostics.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::json::{self, Each, FORMAT_VERSION, Subject};
+use super::{Scope, Sink};
+use crate::model::{Action, Change, ChangeRef, Counts, Path, StateRef, UnitId};
+use crate::present::change::{Kind, entry, forcing, loses_data, plan_line};
+use crate::present::{Line, Role, count, problem};
+
+pub fn text(out: &mut dyn Sink, scope: &Scope<'_>) -> io::Result<()> {
+    let inputs = &scope.analysis.inputs;
+    for (unit, plan) in inputs.units() {
+        let changes =
+            || scope.changes.iter().filter(|at| at.unit == unit).map(|at| inputs.change(*at));
+        if let Some(name) = inputs.unit_name(unit) {
+            out.section(
+                &Line::new(Role::Heading, name)
+                    .with(Role::Plain, "  ")
+                    .then(plan_line(Counts::of(changes()))),
+            )?;
+        }
+        out.lines(&mut changes().map(|change| entry(plan, change)))?;
+        let outputs = plan
+            .outputs
+            .iter()
+            .filter(|output| output.action != Action::NoOp && !scope.is_filtered);
+        out.lines(&mut outputs.map(|output| {
+            Kind::of_action(&output.action)
+                .sign()
+                .with(Role::Plain, format!("output.{}", output.name))
+        }))?;
+        out.lines(&mut invocations(scope, unit))?;
+    }
+    for (_, instance) in scope.resources.iter().filter_map(|at| inputs.state_instance(*at)) {
+        let remark = instance
+            .deposed
+            .as_ref()
+            .map(|key| format!(" (deposed {key})"))
+            .or(instance.tainted.then(|| " (tainted)".to_owned()));
+        out.line(
+            &Line::new(Role::Plain, instance.address.as_str())
+                .with(Role::Warning, remark.unwrap_or_default()),
+        )?;
+    }
+    closing(out, scope)
+}
+
+pub fn invocations<'a>(scope: &'a Scope<'_>, unit: UnitId) -> impl Iterator<Item = Line> + 'a {
+    scope.analysis.plan(unit).invocations.iter().filter(|_| !scope.is_filtered).map(|invocation| {
+        let trigger =
+            invocation.trigger.as_ref().map(|trigger| format!(" on {trigger}")).unwrap_or_default();
+        Line::new(Role::Warning, "! ")
+            .with(Role::Plain, &invocation.address)
+            .with(Role::Dim, format!("  will be invoked{trigger}"))
+    })
+}
+
+/// The problems, and then the totals.
+pub fn closing(out: &mut dyn Sink, scope: &Scope<'_>) -> io::Result<()> {
+    let (analysis, inputs) = (scope.analysis, &scope.analysis.inputs);
+    let diagnostics = analysis.diagnostics().map(|(unit, found)| {
+        problem::rows(analysis, unit, found).into_iter().map(|row| row.line).collect()
+    });
+    let checks =
+        failed_checks(scope).map(|(unit, check)| problem::check_lines(analysis, unit, check));
+    for lines in diagnostics.chain(checks).collect::<Vec<Vec<_>>>() {
+        if let Some((title, rest)) = lines.split_first() {
+            out.section(title)?;
+            rest.iter().try_for_each(|line| out.line(line))?;
+        }
+    }
+    if inputs.plans.is_empty() {
+        return out.section(
+            &Line::new(Role::Strong, "State: ")
+                .with(Role::Plain, count(scope.resources.len(), "instance") + "."),
+        );
+    }
+    let is_idle = inputs.plans.iter().all(|plan| {
+        !plan.incomplete
+            && plan.invocations.is_empty()
+            && plan.outputs.iter().all(|output| output.action == Action::NoOp)
+    });
+    let remark = match (scope.changes.is_empty(), scope.is_filtered) {
+        (true, true) => " No change matches the filter.",
+        (false, true) => " Only what matches the filter is counted.",
+        (true, false) if is_idle => " No changes.",
+        _ => "",
+    };
+    out.section(&plan_line(scope.counts()).with(Role::Dim, remark))?;
+    let drifted = inputs.plans.iter().map(|plan| plan.drift.len()).sum();
+    if drifted > 0 && scope.changes.is_empty() && !scope.is_filtered {
+        out.line(&Line::new(
+            Role::Plain,
+            format!("{} changed outside Terraform: see `whyplan show`.", count(drifted, "object")),
+        ))?;
+    }
+    out.lines(&mut doubts(scope))
+}
+
+pub fn doubts<'a>(scope: &'a Scope<'_>) -> impl Iterator<Item = Line> + 'a {
+    let inputs = &scope.analysis.inputs;
+    inputs.units().filter_map(|(unit, plan)| {
+        Some(
+            Line::new(
+                Role::Place,
+                inputs.unit_name(unit).map(|name| format!("{name}: ")).unwrap_or_default(),
+            )
+            .with(Role::Warning, problem::doubt(plan)?),
+        )
+    })
+}
+
+pub fn failed_checks<'a>(
+    scope: &'a Scope<'_>,
+) -> impl Iterator<Item = (Option<UnitId>, &'a crate::model::Check)> {
+    let inputs = &scope.analysis.inputs;
+    let planned = inputs
+        .units()
+        .flat_map(|(unit, plan)| plan.checks.iter().map(move |check| (Some(unit), check)));
+    let stored = inputs
+        .states
+        .iter()
+        .filter(|_| inputs.plans.is_empty())
+        .flat_map(|state| &state.checks)
+        .map(|check| (None, check));
+    planned.chain(stored).filter(|(_, check)| check.has_failed())
+}
+
+#[derive(Serialize)]
+pub struct Document<'a, C, R> {
+    format_version: &'static str,
+    add: usize,
+    change: usize,
+    destroy: usize,
+    import: usize,
+    forget: usize,
+    errored: bool,
+    complete: bool,
+    changes: C,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    resources: Option<R>,
+    outputs: Vec<Output<'a>>,
+    failed_checks: Vec<FailedCheck<'a>>,
+    diagnostics: Vec<Diagnostic<'a>>,
+}
+
+#[derive(Serialize)]
+pub struct Entry<'a> {
+    #[serde(flatten)]
+    subject: Subject<'a>,
+    forces_replacement: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    previous_address: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deferred: Option<&'a str>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    importing: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    loses_data: bool,
+}
+
+#[derive(Serialize)]
+pub struct Resource<'a> {
+    address: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deposed: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unit: Option<&'a str>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    tainted: bool,
+}
+
+#[derive(Serialize)]
+struct Output<'a> {
+    name: &'a str,
+    action: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unit: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct FailedCheck<'a> {
+    object: &'a str,
+    messages: Vec<Cow<'a, str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unit: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Diagnostic<'a> {
+    severity: &'static str,
+    summary: Cow<'a, str>,
+    detail: Cow<'a, str>,
+    address: Option<&'a str>,
+    file: Option<&'a str>,
+    line: Option<u32>,
+    hint: Option<Cow<'a, str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unit: Option<&'a str>,
+}
+
+pub fn json(out: &mut dyn Write, scope: &Scope<'_>) -> io::Result<()> {
+    let changes = Each(|| scope.changes.iter().map(|at| Entry::of(scope, *at)));
+    json::write(
+        out,
+        &Document::new(
+            scope,
+            changes,
+            Each(|| scope.resources.iter().filter_map(|at| Resource::of(scope, *at))),
+        ),
+    )
+}
+
+impl<'a, C, R> Document<'a, C, R> {
+    pub fn new(scope: &'a Scope<'a>, changes: C, resources: R) -> Self {
+        let (analysis, inputs, counts) = (scope.analysis, &scope.analysis.inputs, scope.counts());
+        let outputs = inputs.units().filter(|_| !scope.is_filtered).flat_map(|(unit, plan)| {
+            let changed = plan.outputs.iter().filter(|output| output.action != Action::NoOp);
+            changed.map(move |output| Output {
+                name: &output.name,
+                action: output.action.name(),
+                unit: inputs.unit_name(unit),
+            })
+        });
+        let checks = failed_checks(scope).map(|(unit, check)| FailedCheck {
+            object: &check.object,
+            messages: check
+                .messages
+                .iter()
+                .map(|message| unit.map_or(message.into(), |unit| analysis.redact(unit, message)))
+                .collect(),
+            unit: unit.and_then(|unit| inputs.unit_name(unit)),
+        });
+        let diagnostics = analysis.diagnostics().map(|(unit, found)| Diagnostic {
+            severity: found.severity.name(),
+            summary: analysis.redact(unit, &found.summary),
+            detail: analysis.redact(unit, &found.detail),
+            address: found.address.as_ref().map(|address| address.as_str()),
+            file: found.place.as_ref().map(|place| &*place.file),
+            line: found.place.as_ref().map(|place| place.line),
+            hint: found.hint.as_ref().map(|hint| analysis.redact(unit, &hint.text)),
+            unit: inputs.unit_name(unit),
+        });
+        Document {
+            format_version: FORMAT_VERSION,
+            add: counts.add,
+            change: counts.change,
+            destroy: counts.destroy,
+            import: counts.import,
+            forget: counts.forget,
+            errored: inputs.plans.iter().any(|plan| plan.errored),
+            complete: inputs.plans.iter().all(|plan| !plan.incomplete),
+            changes,
+            resources: inputs.plans.is_empty().then_some(resources),
+            outputs: outputs.collect(),
+            failed_checks: checks.collect(),
+            diagnostics: diagnostics.collect(),
+        }
+    }
+}
+
+impl<'a> Entry<'a> {
+    pub fn of(scope: &Scope<'a>, at: ChangeRef) -> Entry<'a> {
+        let inputs = &scope.analysis.inputs;
+        let change: &Change = inputs.change(at);
+        Entry {
+            subject: Subject::of(inputs, at),
+            forces_replacement: forcing(inputs.plan(at.unit), change)
+                .iter()
+                .map(Path::to_string)
+                .collect(),
+            reason: change.reason.as_ref().map(|reason| reason.word()),
+            previous_address: change.previous_address().map(|old| old.as_str()),
+            deferred: change.deferred(),
+            importing: change.importing().is_some(),
+            loses_data: loses_data(change),
+        }
+    }
+}
+
+impl<'a> Resource<'a> {
+    pub fn of(scope: &Scope<'a>, at: StateRef) -> Option<Resource<'a>> {
+        let inputs = &scope.analysis.inputs;
+        let (state, instance) = inputs.state_instance(at)?;
+        let unit = (inputs.states.len() > 1).then_some(state.name.as_str());
+        Some(Resource {
+            address: instance.address.as_str(),
+            deposed: instance.deposed.as_deref(),
+            unit,
+            tainted: instance.tainted,
+        })
+    }
+}

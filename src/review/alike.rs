@@ -1,0 +1,157 @@
+//! Instances whose diffs are the same apart from their own names and IDs.
+//!
+//! The comparison is strict where it matters: `ami-1 → ami-2` and `ami-1 → ami-3` are two groups.
+//! An ID is looked past only in an object that comes or goes whole, or in a value that becomes
+//! unknown.
+
+use std::cmp::Reverse;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use rustc_hash::FxHashMap;
+
+use super::{Edit, Hidden, edits};
+use crate::diff::Node;
+use crate::model::{
+    Action, Change, ChangeRef, Inputs, Key, Plan, Sides, Step, Value, module_steps,
+};
+
+#[derive(Debug, Default)]
+pub struct Alike {
+    /// The most dangerous first; of equally dangerous ones, the rarest.
+    pub groups: Vec<AlikeGroup>,
+    /// How many changed attributes are hidden, over all instances.
+    pub hidden: usize,
+}
+
+#[derive(Debug)]
+pub struct AlikeGroup {
+    pub members: Vec<ChangeRef>,
+}
+
+impl Alike {
+    pub fn of(inputs: &Inputs, changes: &[ChangeRef], hidden: &Hidden) -> Alike {
+        let signatures = crate::model::map_in_parallel(changes, |at| {
+            signature(inputs.plan(at.unit), inputs.change(*at), hidden)
+        });
+        let (mut alike, mut by_signature) = (Alike::default(), FxHashMap::default());
+        for (at, (signature, hidden)) in changes.iter().zip(signatures) {
+            alike.hidden += hidden;
+            let group = *by_signature.entry(signature).or_insert(alike.groups.len());
+            if group == alike.groups.len() {
+                alike.groups.push(AlikeGroup { members: Vec::new() });
+            }
+            alike.groups[group].members.push(*at);
+        }
+        alike.groups.sort_by_cached_key(|group| {
+            (Reverse(inputs.change(group.members[0]).danger()), group.members.len())
+        });
+        alike
+    }
+}
+
+fn signature(plan: &Plan, change: &Change, hidden: &Hidden) -> (u64, usize) {
+    let mut state = DefaultHasher::new();
+    (
+        &change.action,
+        &change.reason,
+        change.deposed().is_some(),
+        change.importing().is_some(),
+        change.deferred(),
+    )
+        .hash(&mut state);
+    change.previous_address().map(|old| old.block()).hash(&mut state);
+    // The same edit to a tag is one change on any type of resource.
+    if change.action != Action::Update {
+        change.address.resource_type().hash(&mut state);
+    }
+    let Some(sides) = plan.open(change).ok().filter(|sides| *sides != Sides::default()) else {
+        change.address.block().hash(&mut state);
+        return (state.finish(), 0);
+    };
+    let (edits, hidden) = edits(&Node::root(&sides, &change.replace_paths), hidden);
+    let names = Names::of(change, &sides);
+    for edit in edits.iter().filter(|edit| !is_mirrored(edit, &edits)) {
+        edit.path.0.iter().filter_map(Step::name).for_each(|name| name.hash(&mut state));
+        edit.forces.hash(&mut state);
+        if !edit.becomes_unknown() {
+            for side in [&edit.before, &edit.after] {
+                names.hash(side.as_ref().unwrap_or(&Value::Null), &mut state);
+            }
+        }
+        edit.becomes_unknown().hash(&mut state);
+    }
+    (state.finish(), hidden)
+}
+
+/// Whether it only repeats in `tags_all` what happens to `tags`.
+pub fn is_mirrored(edit: &Edit, all: &[Edit]) -> bool {
+    let original = |other: &Edit| {
+        other.path.first_name() == Some("tags")
+            && other.path.0[1..] == edit.path.0[1..]
+            && other.after == edit.after
+    };
+    edit.path.first_name() == Some("tags_all") && all.iter().any(original)
+}
+
+/// What an instance is called.
+struct Names {
+    /// Longest first.
+    own: Vec<String>,
+    /// Whether IDs are looked past.
+    is_whole: bool,
+}
+
+impl Names {
+    fn of(change: &Change, sides: &Sides) -> Names {
+        let is_whole = sides.before == Value::Null || sides.after == Value::Null;
+        let keys = module_steps(change.address.module())
+            .map(|step| step.key)
+            .chain([change.address.key()]);
+        let keys = keys.filter_map(|key| match key {
+            Key::Name(name) if name.len() > 2 => Some(name.to_string()),
+            Key::Name(name) => Some(format!("-{name}")),
+            Key::Index(index) => Some(format!("-{index}")),
+            Key::None | Key::Unknown => None,
+        });
+        let named = ["id", "arn", "name", "bucket"].into_iter().filter_map(|attribute| {
+            let [old, new] = [&sides.before, &sides.after]
+                .map(|side| side.get(attribute).and_then(Value::as_str));
+            old.or(new).filter(|name| name.len() > 2 && (is_whole || old == new)).map(str::to_owned)
+        });
+        let mut own: Vec<_> = keys.chain(named).collect();
+        own.sort_by_key(|name| Reverse(name.len()));
+        Names { own, is_whole }
+    }
+
+    fn hash(&self, value: &Value, state: &mut DefaultHasher) {
+        std::mem::discriminant(value).hash(state);
+        match value {
+            // Grouping by a secret's value would tell which are equal.
+            Value::Sensitive(_) => {}
+            Value::String(text) => self.hash_text(text, state),
+            Value::List(items) => items.iter().for_each(|item| self.hash(item, state)),
+            Value::Map(entries) => entries.iter().for_each(|(key, item)| {
+                key.hash(state);
+                self.hash(item, state);
+            }),
+            other => other.hash(state),
+        }
+        state.write_u8(0xfe);
+    }
+
+    fn hash_text(&self, mut rest: &str, state: &mut DefaultHasher) {
+        let in_word = |c: char| c.is_ascii_alphanumeric();
+        while let Some(first) = rest.chars().next() {
+            let word =
+                &rest[..rest.find(|c| !in_word(c)).unwrap_or(rest.len()).max(first.len_utf8())];
+            let named = self.own.iter().find_map(|name| {
+                rest.strip_prefix(name.as_str()).filter(|after| !after.starts_with(in_word))
+            });
+            let is_id = self.is_whole
+                && word.len() >= 8
+                && word.bytes().all(|byte| byte.is_ascii_hexdigit());
+            state.write(if named.is_some() || is_id { b"\xff" } else { word.as_bytes() });
+            rest = named.unwrap_or(&rest[word.len()..]);
+        }
+    }
+}

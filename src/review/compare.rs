@@ -1,0 +1,96 @@
+//! What differs between two plans of the same root modules.
+
+use rustc_hash::FxHashMap;
+
+use super::{Edit, Hidden, edits};
+use crate::diff::Node;
+use crate::model::{ChangeRef, Inputs, Path, Value, map_in_parallel};
+
+#[derive(Debug)]
+pub struct Difference {
+    pub outcome: Outcome,
+    pub old: Option<ChangeRef>,
+    pub new: Option<ChangeRef>,
+    /// The attributes that change otherwise than they did.
+    pub attributes: Vec<Path>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outcome {
+    Gone,
+    Appeared,
+    Differs,
+}
+
+/// Sorted by outcome, then as the plans are.
+pub fn compare(old: &Inputs, new: &Inputs) -> Vec<Difference> {
+    let (before, after) = (keyed(old), keyed(new));
+    let mut unmatched: FxHashMap<_, _> = before.iter().cloned().collect();
+    let pairs: Vec<_> = after.iter().map(|(key, at)| (unmatched.remove(key), *at)).collect();
+    let gone = before.iter().filter(|(key, _)| unmatched.contains_key(key));
+    let mut found: Vec<_> = gone
+        .map(|(_, at)| Difference {
+            outcome: Outcome::Gone,
+            old: Some(*at),
+            new: None,
+            attributes: Vec::new(),
+        })
+        .collect();
+    let compared = map_in_parallel(&pairs, |&(was, is)| {
+        let difference =
+            |outcome, attributes| Difference { outcome, old: was, new: Some(is), attributes };
+        let Some(was) = was else { return Some(difference(Outcome::Appeared, Vec::new())) };
+        let (a, b) = (old.change(was), new.change(is));
+        let attributes = differing_attributes(&edits_of(old, was), &edits_of(new, is));
+        let same = attributes.is_empty()
+            && a.action == b.action
+            && a.previous_address() == b.previous_address()
+            && a.importing() == b.importing();
+        let same_reason = a.reason == b.reason || a.reason.is_none() || b.reason.is_none();
+        (!same || !same_reason).then(|| difference(Outcome::Differs, attributes))
+    });
+    found.extend(compared.into_iter().flatten());
+    found.sort_by_key(|difference| difference.outcome);
+    found
+}
+
+type Identity<'a> = (String, &'a str, Option<&'a str>);
+
+fn keyed(inputs: &Inputs) -> Vec<(Identity<'_>, ChangeRef)> {
+    // Two runs of several roots are usually kept in two folders, whose names are no difference.
+    let names = || inputs.plans.iter().map(|plan| plan.name.split(['/', '\\']));
+    let first: Vec<_> = names().next().into_iter().flatten().collect();
+    let shared = names()
+        .map(|name| name.zip(&first).take_while(|(a, b)| a == *b).count())
+        .min()
+        .unwrap_or(0);
+    let units: Vec<_> =
+        names().map(|name| name.skip(shared).collect::<Vec<_>>().join("/")).collect();
+    let changes = inputs.changes().filter(|(_, change)| change.is_change());
+    changes
+        .map(|(at, change)| {
+            ((units[at.unit.0 as usize].clone(), change.address.as_str(), change.deposed()), at)
+        })
+        .collect()
+}
+
+fn edits_of(inputs: &Inputs, at: ChangeRef) -> Vec<Edit> {
+    let change = inputs.change(at);
+    let sides = inputs.plan(at.unit).open(change).unwrap_or_default();
+    edits(&Node::root(&sides, &change.replace_paths), &Hidden::default()).0
+}
+
+fn differing_attributes(old: &[Edit], new: &[Edit]) -> Vec<Path> {
+    let facts = |edits: &[Edit]| -> rustc_hash::FxHashSet<_> {
+        let plain = |side: &Option<Value>| side.as_ref().map(Value::revealed).unwrap_or_default();
+        edits
+            .iter()
+            .map(|edit| (edit.path.clone(), plain(&edit.before), plain(&edit.after)))
+            .collect()
+    };
+    let mut paths: Vec<_> =
+        facts(old).symmetric_difference(&facts(new)).map(|(path, ..)| path.clone()).collect();
+    paths.sort();
+    paths.dedup();
+    paths
+}

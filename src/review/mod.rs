@@ -1,0 +1,13 @@
+//! Reviewing: alike changes as one, marks that outlive a run, and what differs between two plans.
+
+mod alike;
+mod compare;
+mod edits;
+mod identity;
+mod store;
+
+pub use alike::{Alike, is_mirrored};
+pub use compare::{Difference, Outcome, compare};
+pub use edits::{Edit, Hidden, edits};
+pub use identity::{Fingerprint, fingerprint, root_identity};
+pub use store::{MarkStore, StoredMarks};
