@@ -43,7 +43,7 @@ pub fn log(bytes: &[u8]) {
 }
 
 pub fn query(bytes: &[u8]) {
-    drop(crate::query::Query::parse(&String::from_utf8_lossy(bytes)));
+    drop(String::from_utf8_lossy(bytes).parse::<crate::query::Query>());
 }
 
 /// The body of a resource, so that no run is spent on finding a header.

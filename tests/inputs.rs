@@ -12,7 +12,7 @@ use serde_json::Value;
 const PLAN: &str = r#"{"format_version":"1.2","terraform_version":"1.9.0","resource_changes":[{"address":"a_b.c[\"é\"]","change":{"actions":["create"],"after":{"x":"é"}}}]}"#;
 const LOG: &str = "  # a_b.c[\"é\"] will be created\n  + resource \"a_b\" \"c\" {\n      + x = \"é\"\n    }\n\nPlan: 1 to add, 0 to change, 0 to destroy.\n";
 const STATE: &str = r#"{"version":3,"modules":[{"path":["root","m"],"resources":{"a_b.c.1":{"primary":{"id":"i","attributes":{"tags.%":"1","tags.a.b":"é","password":"CANARY"}}}}}]}"#;
-const STREAM: &str = r#"{"@level":"info","type":"version","tofu":"1.9.1"}
+const STREAM: &str = r#"{"type":"version","tofu":"1.9.1","@level":"info"}
 {"@level":"info","type":"planned_change","change":{"resource":{"addr":"a_b.c"},"action":"replace"}}
 {"@level":"info","type":"change_summary","changes":{"add":1,"change":0,"remove":1}}"#;
 

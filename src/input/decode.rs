@@ -44,9 +44,10 @@ pub fn to_utf8(bytes: Bytes) -> Result<Bytes, Problem> {
     if is_binary(&bytes) { Err(Problem::NotText) } else { Ok(bytes) }
 }
 
-/// Whether the first bytes of a file rule out text in any encoding that is read here.
+/// Whether the first bytes of a file rule out text in any encoding that is read here. A stray
+/// zero or two can come from a terminal.
 pub fn is_binary(bytes: &[u8]) -> bool {
-    utf16_order(bytes).is_none() && bytes.iter().take(512).any(|byte| *byte == 0)
+    utf16_order(bytes).is_none() && bytes.iter().take(512).filter(|byte| **byte == 0).count() > 2
 }
 
 /// Without a mark, UTF-16 shows in the zero half of each ASCII character.

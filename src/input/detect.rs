@@ -51,13 +51,16 @@ pub fn read_saved_text(bytes: Bytes) -> Result<Inputs, Problem> {
     }
     let mut found = Inputs::default();
     let start = bytes.len() - content.len();
-    if content.starts_with(b"{") && !stream::is_message(content) {
+    if content.starts_with(b"{") && !content.starts_with(b"{\"@") {
         let (document, end) = json::read(&bytes, start)?;
-        add(document, &mut found)?;
-        if !bytes[end..].trim_ascii().is_empty() {
-            read_log(&bytes, end, &mut found)?;
+        let is_message = |keys: &[(String, Bytes)]| keys.iter().any(|(key, _)| key == "@level");
+        if !matches!(&document, Document::Other(keys) if is_message(keys)) {
+            add(document, &mut found)?;
+            if !bytes[end..].trim_ascii().is_empty() {
+                read_log(&bytes, end, &mut found)?;
+            }
+            return Ok(found);
         }
-        return Ok(found);
     }
     read_log(&bytes, 0, &mut found)?;
     let is_nothing = |found: &Inputs| found.plans.is_empty() && found.states.is_empty();
@@ -170,12 +173,12 @@ fn read_documents(text: &Bytes, start: usize, found: &mut Inputs) -> Result<Byte
         // Reading checks all the UTF-8 that it is given, so it is given one document at a time.
         let read = json::read(&text.slice(at..candidate.unwrap_or(text.len())), 0);
         let (document, end) = match read {
-            Ok((Document::Other(_), _)) | Err(_) if !certain => continue,
+            Err(_) if !certain => continue,
             Ok((document, length)) => (document, at + length),
             Err(_) => json::read(text, at)?,
         };
         match add(document, found) {
-            Err(Problem::OtherJson) => continue,
+            Err(problem) if !certain || matches!(problem, Problem::OtherJson) => continue,
             other => other?,
         }
         on_this_line = if text[..at].ends_with(b"\n") { 1 } else { on_this_line + 1 };

@@ -2,7 +2,6 @@
 
 use std::fmt::Write;
 
-use memchr::memmem;
 use rustc_hash::FxHashMap;
 
 use super::{message_secrets, text, totals};
@@ -11,19 +10,10 @@ use crate::model::{
     Reason, ReplaceOrder, Sides, Tool, Value, Version, json,
 };
 
-/// Whether the line that `text` starts with is a message of a stream.
-pub fn is_message(text: &[u8]) -> bool {
-    let head = &text[..text.len().min(64)];
-    head.starts_with(b"{")
-        && ["\"@level\"", "\"@message\""]
-            .iter()
-            .any(|key| memmem::find(head, key.as_bytes()).is_some())
-}
-
 /// One plan for each run in the text; none if it is no stream.
 pub fn read(text: &str) -> Vec<Plan> {
     let mut runs: Vec<Run> = Vec::new();
-    for line in text.lines().map(str::trim).filter(|line| is_message(line.as_bytes())) {
+    for line in text.lines().map(str::trim).filter(|line| is_message(line)) {
         let message = json::parse(line);
         let kind = message.as_ref().ok().and_then(|message| field(message, &["type"]));
         // Terraform's own debug log has `@level` too, but no `type`.
@@ -42,6 +32,10 @@ pub fn read(text: &str) -> Vec<Plan> {
     let several = runs.len() > 1;
     runs.retain(|run| !several || !run.is_init || !run.plan.diagnostics.is_empty());
     runs.into_iter().map(Run::finish).collect()
+}
+
+fn is_message(line: &str) -> bool {
+    line.starts_with('{') && (line.starts_with("{\"@") || line.contains("\"@level\""))
 }
 
 /// The `diagnostics` of `validate -json`.

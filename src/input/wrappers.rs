@@ -126,10 +126,22 @@ fn clean(text: &mut Cow<'_, str>) {
             *text = text.replace(misread, meant).into();
         }
     }
-    // A web page shows indentation as no-break spaces. One inside a value stays as it is.
-    if text.contains("\n\u{a0}") || text.contains("\n \u{a0}") || text.contains("\u{a0}=\u{a0}") {
-        *text = text.replace('\u{a0}', " ").into();
+    if text.contains('\u{a0}') {
+        *text = with_plain_spaces(text).into();
     }
+}
+
+/// A web page turns spaces into no-break spaces. One between quotes is a part of a value, unless the
+/// page left no plain space at all.
+fn with_plain_spaces(text: &str) -> String {
+    let has_plain = text.contains(' ') || text.contains("\"format_version\"");
+    let (mut is_quoted, mut is_escaped) = (false, false);
+    let plain = text.chars().map(|c| {
+        is_quoted = c != '\n' && is_quoted != (c == '"' && !is_escaped);
+        is_escaped = c == '\\' && !is_escaped;
+        if c == '\u{a0}' && !(is_quoted && has_plain) { ' ' } else { c }
+    });
+    plain.collect()
 }
 
 /// The line's unit and Terraform's own text, or `None` for a line that the wrapper wrote.

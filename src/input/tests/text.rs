@@ -84,6 +84,8 @@ fn wrappers_change_nothing() {
         PLAN.replace("after apply", &format!("aft{comment_break}er apply")),
         each_line(|line| format!("\x1b[1m{line}\x1b[0m")),
         each_line(|line| format!("[0m[1m{line}[0m")),
+        PLAN.replace(' ', "\u{a0}"),
+        PLAN.replace(" must be", "\u{a0}must\u{a0}be"),
         each_line(|line| format!("> > {line}")),
         each_line(|line| format!("    {line}")),
         each_line(|line| format!("2025-01-02T03:04:05.1234567Z {line}")),
