@@ -3,6 +3,7 @@
 //! A wrong command is worse than none. A fix that rests on a guess or lacks a part is not
 //! `complete`, and scripts print it only as a comment.
 
+mod candidates;
 mod catalog;
 mod configuration;
 mod diagnostics;

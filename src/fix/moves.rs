@@ -8,11 +8,11 @@ use super::catalog::{Found, Rank};
 use super::order::{self, Chain, Move};
 use super::pairing::{self, Existing, Fate, Likeness, Pair, Planned};
 use super::unit::Unit;
-use super::{Batch, BatchKind, Context, Fix, FixKind, whole};
-use crate::model::{Action, Address, Change, ChangeId, Reason, module_steps};
+use super::{Batch, BatchKind, Context, Fix, FixKind, candidates, whole};
+use crate::model::{Address, Reason};
 
 pub fn suggest(cx: &Context, unit: &Unit, found: &mut Found) {
-    let (wanted, present) = candidates(unit);
+    let (wanted, present) = candidates::of(unit);
     let planned: Vec<_> = wanted.iter().map(|&(id, fate)| unit.planned(id, fate)).collect();
     let existing: Vec<_> = present.iter().map(|&(id, fate)| unit.existing(id, fate)).collect();
     let mut pairs = pairing::pair(&planned, &existing, cx.rules);
@@ -46,63 +46,6 @@ pub fn suggest(cx: &Context, unit: &Unit, found: &mut Found) {
         if !found.is_settled(unit.at(step.from)) && !found.is_settled(unit.at(step.to)) {
             found.add(Rank::Candidate, rename(unit, step));
         }
-    }
-}
-
-type Candidates = Vec<(ChangeId, Fate)>;
-
-/// The entries that may receive an object, and those that may give one up. Opening values is the
-/// cost of pairing, so whatever has no possible counterpart is left out by its address alone.
-fn candidates(unit: &Unit) -> (Candidates, Candidates) {
-    let entries: Vec<_> =
-        unit.movable().filter_map(|(id, change)| Some((id, change, fate(change)?))).collect();
-    let types = |action: Action| -> FxHashSet<&str> {
-        let changes = entries.iter().filter(|(_, change, _)| change.action == action);
-        changes.map(|(_, change, _)| change.address.resource_type()).collect()
-    };
-    let (created, deleted) = (types(Action::Create), types(Action::Delete));
-    let has_renames = !created.is_disjoint(&deleted);
-
-    let scope = |change: &Change| pairing::siblings(&change.address, Likeness::Key);
-    // For each scope: how many entries it has, and how many of them stay at their address.
-    let mut scopes: FxHashMap<u64, (usize, usize)> = FxHashMap::default();
-    for (_, change, fate) in &entries {
-        let (all, staying) = scopes.entry(scope(change)).or_default();
-        *all += 1;
-        *staying += usize::from(*fate != Fate::Loose);
-    }
-    let (mut wanted, mut present) = (Vec::new(), Vec::new());
-    for &(id, change, fate) in &entries {
-        let (all, staying) = scopes[&scope(change)];
-        let resource_type = change.address.resource_type();
-        let may_be_renamed = match fate {
-            Fate::Loose => created.contains(resource_type) && deleted.contains(resource_type),
-            // It may stand between a renamed parent and a renamed child.
-            Fate::Replaced => has_renames,
-            Fate::Updated => false,
-        };
-        if may_be_renamed || (all > 1 && staying > 0) {
-            wanted.extend((change.action != Action::Delete).then_some((id, fate)));
-            present.extend((change.action != Action::Create).then_some((id, fate)));
-        }
-    }
-    (wanted, present)
-}
-
-fn fate(change: &Change) -> Option<Fate> {
-    let address = &change.address;
-    let is_counted = || {
-        pairing::is_position(&address.key())
-            || module_steps(address.module()).any(|step| pairing::is_position(&step.key))
-    };
-    match (&change.action, &change.reason) {
-        (Action::Create | Action::Delete, _) => Some(Fate::Loose),
-        // These are replaced wherever they are.
-        (_, Some(Reason::Tainted | Reason::Requested)) => None,
-        (Action::Replace(_), _) => Some(Fate::Replaced),
-        // Named instances that trade values do so on purpose.
-        (Action::Update, _) if is_counted() => Some(Fate::Updated),
-        _ => None,
     }
 }
 

@@ -105,7 +105,7 @@ pub fn is_nameable(address: &Address) -> bool {
     address.is_well_formed()
         && address.mode() == Mode::Managed
         && !address.as_str().starts_with('-')
-        && (!address.as_str().contains("[*]") || {
+        && (!address.as_str().contains('*') || {
             let mut keys = crate::model::module_steps(address.module()).map(|step| step.key);
             address.key() != Key::Unknown && keys.all(|key| key != Key::Unknown)
         })

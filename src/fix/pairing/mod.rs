@@ -18,7 +18,7 @@ use smol_str::SmolStr;
 
 use super::ImportRules;
 use super::configuration::Block;
-use crate::model::{Address, ChangeRef, StoredValues};
+use crate::model::{Address, ChangeRef, StoredValues, Value};
 
 /// An object that a plan wants at some address.
 pub struct Planned<'a> {
@@ -96,6 +96,11 @@ pub fn pair(planned: &[Planned], existing: &[Existing], rules: &ImportRules) -> 
         return Vec::new();
     }
     solver::solve(planned, existing, classes::sort(planned, existing, rules))
+}
+
+/// Equal for two wholly known values that pairing takes for equal.
+pub fn fingerprint(value: &Value) -> Option<u64> {
+    mask::Mask::Known.hash_known(value)
 }
 
 /// Passes each doubt on to the pairs that were recognised through the doubtful one.

@@ -8,8 +8,11 @@ use crate::cause::{Causes, RootCause, RootKind};
 use crate::fix::catalog::{Found, Rank};
 use crate::fix::unit::Unit;
 use crate::fix::{Fix, FixKind};
-use crate::model::{Action, Change, ChangeId, ChangeRef, Mode, Path, Step};
+use crate::model::{Action, Change, ChangeId, ChangeRef, Marks, Mode, Path, Step};
 use crate::source::Source;
+
+/// An unmarked map key this short is never taken for the copy of a secret.
+const LONGEST_PLAIN_KEY: usize = 12;
 
 /// The instances of one block that are root causes.
 struct Group<'a> {
@@ -67,7 +70,16 @@ fn can_be_ignored(change: &Change, cause: &RootCause) -> bool {
 }
 
 fn ignorable_paths(unit: &Unit, change: &Change, cause: &RootCause) -> Vec<Path> {
-    let Ok(sides) = unit.plan.open(change) else { return Vec::new() };
+    // Completing the marks reads every secret of the plan, which only a key that is shown needs.
+    let keys =
+        cause.attributes.iter().flat_map(|path| path.steps().iter().skip(1).filter_map(Step::name));
+    let may_be_secret = keys.map(str::len).max().is_some_and(|longest| {
+        longest > LONGEST_PLAIN_KEY
+            || change.values.may_have_marks()
+            || unit.plan.marks == Marks::Partial
+    });
+    let opened = if may_be_secret { unit.plan.open(change) } else { change.values.decode() };
+    let Ok(sides) = opened else { return Vec::new() };
     let ignorable = |path: &Path| {
         let mut steps = sides.public_path(path.steps()).0;
         // An index may be a position in a set, which cannot be named, unless the provider names it.

@@ -1,0 +1,97 @@
+//! Choosing the entries of a plan that are worth pairing.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
+
+use super::pairing::{self, Fate, Likeness};
+use super::unit::Unit;
+use crate::model::{Action, Change, ChangeId, Reason, module_steps};
+
+pub type Candidates = Vec<(ChangeId, Fate)>;
+
+/// The entries that may receive an object, and those that may give one up. Opening values is the
+/// cost of pairing, so whatever has no possible counterpart is left out by its address alone.
+pub fn of(unit: &Unit) -> (Candidates, Candidates) {
+    let entries: Vec<_> =
+        unit.movable().filter_map(|(id, change)| Some((id, change, fate(change)?))).collect();
+    let types = |action: Action| -> FxHashSet<&str> {
+        let changes = entries.iter().filter(|(_, change, _)| change.action == action);
+        changes.map(|(_, change, _)| change.address.resource_type()).collect()
+    };
+    let (created, deleted) = (types(Action::Create), types(Action::Delete));
+    let has_renames = !created.is_disjoint(&deleted);
+
+    let scope = |change: &Change| pairing::siblings(&change.address, Likeness::Key);
+    let scope_of: Vec<_> = entries.iter().map(|(_, change, _)| scope(change)).collect();
+    let mut scopes: FxHashMap<u64, Vec<&Change>> = FxHashMap::default();
+    for (&scope, (_, change, _)) in scope_of.iter().zip(&entries) {
+        scopes.entry(scope).or_default().push(change);
+    }
+    let mut witnesses = FxHashMap::default();
+    scopes.retain(|_, siblings| may_shift(siblings, &mut witnesses));
+
+    let (mut wanted, mut present) = (Vec::new(), Vec::new());
+    for (scope, &(id, change, fate)) in scope_of.iter().zip(&entries) {
+        let resource_type = change.address.resource_type();
+        let may_be_renamed = match fate {
+            Fate::Loose => created.contains(resource_type) && deleted.contains(resource_type),
+            // It may stand between a renamed parent and a renamed child.
+            Fate::Replaced => has_renames,
+            Fate::Updated => false,
+        };
+        if may_be_renamed || scopes.contains_key(scope) {
+            wanted.extend((change.action != Action::Delete).then_some((id, fate)));
+            present.extend((change.action != Action::Create).then_some((id, fate)));
+        }
+    }
+    (wanted, present)
+}
+
+fn fate(change: &Change) -> Option<Fate> {
+    let address = &change.address;
+    let is_counted = || {
+        pairing::is_position(&address.key())
+            || module_steps(address.module()).any(|step| pairing::is_position(&step.key))
+    };
+    match (&change.action, &change.reason) {
+        (Action::Create | Action::Delete, _) => Some(Fate::Loose),
+        // These are replaced wherever they are.
+        (_, Some(Reason::Tainted | Reason::Requested)) => None,
+        (Action::Replace(_), _) => Some(Fate::Replaced),
+        // Named instances that trade values do so on purpose.
+        (Action::Update, _) if is_counted() => Some(Fate::Updated),
+        _ => None,
+    }
+}
+
+/// Most updates of siblings are one edit made to all. One attribute shows that: if each gets a
+/// value there that none had, none is another's object. `witnesses` holds that attribute by type.
+fn may_shift<'a>(
+    siblings: &[&'a Change],
+    witnesses: &mut FxHashMap<&'a str, Option<SmolStr>>,
+) -> bool {
+    let has = |test: fn(&Action) -> bool| siblings.iter().find(|change| test(&change.action));
+    if siblings.len() < 2 || has(Action::is_replace).is_some() {
+        return siblings.len() > 1;
+    }
+    let Some(update) = has(|action| *action == Action::Update) else { return false };
+    let witness = witnesses.entry(update.address.resource_type()).or_insert_with(|| {
+        let sides = update.values.decode().ok()?;
+        let mut entries = sides.before.paired_entries(&sides.after);
+        let changed =
+            entries.find(|(_, old, new)| old != new && new.is_some_and(|new| !new.has_unknown()));
+        changed.map(|(name, ..)| name.clone())
+    });
+    let Some(witness) = witness else { return true };
+    let (mut had, mut wanted) = (FxHashSet::default(), Vec::new());
+    for change in siblings {
+        let Ok(sides) = change.values.decode_attribute(witness) else { return true };
+        if sides.after.has_unknown() {
+            return true;
+        }
+        had.extend((change.action != Action::Create).then(|| pairing::fingerprint(&sides.before)));
+        wanted
+            .extend((change.action != Action::Delete).then(|| pairing::fingerprint(&sides.after)));
+    }
+    wanted.iter().any(|value| had.contains(value))
+}

@@ -1,0 +1,10 @@
+//! Runs whyplan's suggestions with real Terraform, plans again, and checks that the unwanted
+//! changes are gone. Source `tests/lab/lab.sh` and run `lab_install` first.
+#![cfg(unix)]
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+mod emulator;
+mod imports;
+mod moves;
+mod remedies;
+mod root;
