@@ -65,7 +65,7 @@ pub fn script(cx: &Context, fixes: &Fixes, selection: Selection, format: ScriptF
     if matches!(selection, Selection::Default) && left_out > 0 {
         writer.line("");
         writer.comment(&format!(
-            "Optional fixes left out: {left_out}. `whyplan fix` lists them, and --filter selects."
+            "Optional fixes left out: {left_out}. `whyplan fix` lists them; --filter selects imports among them."
         ));
     }
     writer.text

@@ -99,3 +99,18 @@ fn an_object_that_left_the_configuration_can_be_kept() {
         assert_eq!(root.plan(), [""; 0]);
     }
 }
+
+#[test]
+#[ignore = "needs Terraform and ../shared"]
+fn ignoring_the_exact_attribute_stops_the_replacements() {
+    for name in
+        ["count-one-node-reimaged", "timestamp-postpones-archive", "triggered-by-in-place-update"]
+    {
+        let root = Root::new("terraform").edited(&case(name));
+        assert_ne!(upheavals(root.save_plan()), [""; 0]);
+        let mut fixes = of_kind(&root, "ignore_changes");
+        fixes.sort_by_key(|fix| fix["line"].as_u64());
+        fixes.iter().rev().for_each(|fix| insert(&root, fix));
+        assert_eq!(upheavals(root.plan()), [""; 0], "{name}");
+    }
+}

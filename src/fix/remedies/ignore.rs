@@ -8,11 +8,16 @@ use crate::cause::{Causes, RootCause, RootKind};
 use crate::fix::catalog::{Found, Rank};
 use crate::fix::unit::Unit;
 use crate::fix::{Fix, FixKind};
-use crate::model::{Action, Change, ChangeId, ChangeRef, Marks, Mode, Path, Step};
-use crate::source::Source;
+use crate::model::{
+    Action, Address, Change, ChangeId, ChangeRef, Marks, Mode, Path, Step, Value, quote,
+};
+use crate::source::{Kind, Resource, Source};
 
 /// An unmarked map key this short is never taken for the copy of a secret.
 const LONGEST_PLAIN_KEY: usize = 12;
+
+/// Resources whose arguments keep the type that they are written with.
+const TAKE_ANY_TYPE: [&str; 2] = ["terraform_data", "kubernetes_manifest"];
 
 /// The instances of one block that are root causes.
 struct Group<'a> {
@@ -90,18 +95,51 @@ fn ignorable_paths(unit: &Unit, change: &Change, cause: &RootCause) -> Vec<Path>
         // Ignoring one key of a map that was null still leaves an empty map, which differs.
         let blank = (1..steps.len()).find(|&length| sides.at(&steps[..length]).before.is_blank());
         steps.truncate(blank.unwrap_or(steps.len()));
+        // Whether what lies under a key is a map or an object cannot be told.
+        steps.truncate(first_key(&steps).map_or(steps.len(), |key| key + 1));
         Some(Path(steps)).filter(|path| path.first_name().is_some_and(Step::is_identifier))
     };
     cause.attributes.iter().filter_map(ignorable).collect()
 }
 
+/// A name directly under another name is a key: under an index, it is a nested block's attribute.
+fn first_key(steps: &[Step]) -> Option<usize> {
+    steps
+        .windows(2)
+        .position(|pair| matches!(pair, [Step::Name(_), Step::Name(_)]))
+        .map(|at| at + 1)
+}
+
+/// Terraform accepts `tags.Name` in `ignore_changes` but does nothing with it: a map needs
+/// `tags["Name"]`. For an object, that form ignores all of it, so it needs the dot.
+fn traversal(path: &Path, address: &Address, resource: Option<&Resource>) -> String {
+    let (Some(_), [parent @ .., Step::Name(key)]) = (first_key(path.steps()), path.steps()) else {
+        return path.to_string();
+    };
+    let parent = Path(parent.to_vec());
+    if !TAKE_ANY_TYPE.contains(&address.resource_type()) {
+        return format!("{parent}[{}]", quote(key));
+    }
+    let argument =
+        resource.zip(path.first_name()).and_then(|(resource, name)| resource.body.get(name));
+    let is_object = argument
+        .is_some_and(|expr| matches!(expr.kind, Kind::Object(_) | Kind::Literal(Value::Map(_))));
+    if is_object && Step::is_identifier(key) { path.to_string() } else { parent.to_string() }
+}
+
 fn fix(unit: &Unit, source: &Source, group: Group) -> Fix {
     let address = &group.first.address;
+    let resource = source.resource(address).filter(|resource| resource.is_from_hcl());
     let is_covered = |path: &&Path| {
         (1..path.0.len()).any(|length| group.paths.contains(&Path(path.0[..length].to_vec())))
     };
-    let list: Vec<_> =
-        group.paths.iter().filter(|path| !is_covered(path)).map(Path::to_string).collect();
+    let mut list: Vec<_> = group
+        .paths
+        .iter()
+        .filter(|path| !is_covered(path))
+        .map(|path| traversal(path, address, resource))
+        .collect();
+    list.dedup();
     let list = list.join(", ");
     let opening = match group.kind {
         RootKind::WasUnset => format!("The state has no value for {list}, as after an import."),
@@ -114,7 +152,6 @@ fn fix(unit: &Unit, source: &Source, group: Group) -> Fix {
     fix.note(&format!("Ignoring it keeps the old value; the cost is that no later edit of it reaches any instance of {}.", address.block()));
     fix.related = group.related;
 
-    let resource = source.resource(address).filter(|resource| resource.is_from_hcl());
     let (lifecycle, ignored) =
         resource.map_or((None, None), |resource| (resource.lifecycle, resource.ignore_changes));
     let (span, hcl, instruction) = match (lifecycle, ignored) {
