@@ -158,11 +158,20 @@ pub fn suggest_from_arguments(cx: &Context, unit: &Unit, found: &mut Found) {
     let mut rules = RuleCache::default();
     for (id, change) in unit.movable().filter(|(_, change)| change.action == Action::Create) {
         let rule = rules.get(cx, &change.address);
-        let spelled =
-            rule.template.as_ref().is_some_and(|form| !form.naming_attributes().is_empty());
+        // Completing the marks costs far more than a look at the attributes that the ID needs.
+        let spelled = || {
+            rule.template.as_ref().is_some_and(|template| {
+                let names = template.naming_attributes();
+                let entry = |name: &str| {
+                    Some((name.into(), change.values.decode_attribute(name).ok()?.after))
+                };
+                let parts = Value::map(names.iter().filter_map(|path| entry(path.first_name()?)));
+                !names.is_empty() && template.render(&parts, Secrecy::Revealed).gaps.is_empty()
+            })
+        };
         // What was deleted outside Terraform is known not to exist.
         let is_gone = unit.plan.drift_of(&change.address).is_some();
-        if !spelled || rule.generated || is_gone || found.is_claimed(unit.at(id)) {
+        if rule.generated || is_gone || found.is_claimed(unit.at(id)) || !spelled() {
             continue;
         }
         let Ok(sides) = unit.plan.open(change) else { continue };
