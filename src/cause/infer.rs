@@ -210,7 +210,8 @@ impl Tracer<'_> {
             .and_then(|state| state.find(&me.address))
             .map(|instance| &instance.dependencies);
         let (is_unknown, new_texts) = (leaf.after.has_unknown(), old_texts(&leaf.after));
-        let can_be_upstream = |clue: &&Clue| {
+        let own_id = me.values.decode_attribute("id").ok().map(|id| id.before);
+let can_be_upstream = |clue: &&Clue| {
             let other = plan.change(clue.change);
             let new_fits = clue.new.as_ref().map_or(is_unknown, |new| {
                 is_unknown || new_texts.iter().any(|text| holds_text(text, new))
@@ -219,7 +220,7 @@ impl Tracer<'_> {
                 && new_fits
                 && match dependencies {
                     Some(dependencies) => dependencies.contains(&other.address.block().into()),
-                    None => plausible_without_state(me, other, clue),
+                    None => plausible_without_state(me, other, clue, own_id.as_ref() == Some(&leaf.before)),
                 }
         };
         let rank = |clue: &&Clue| {
@@ -353,7 +354,7 @@ impl Tracer<'_> {
 
 /// Two instances can hold one value because both read it from a third. With no dependencies to
 /// go by, the holder must have made the value, or be the asking resource's parent by its type.
-fn plausible_without_state(me: &Change, other: &Change, clue: &Clue) -> bool {
+fn plausible_without_state(me: &Change, other: &Change, clue: &Clue, is_own_id: bool) -> bool {
     let (mine, theirs) = (me.address.resource_type(), other.address.resource_type());
     let noun = theirs.rsplit('_').next().unwrap_or(theirs);
     let is_parent = mine != theirs
@@ -366,7 +367,7 @@ fn plausible_without_state(me: &Change, other: &Change, clue: &Clue) -> bool {
     let names_it = matches!(clue.path.first_name(), Some("id" | "arn" | "name" | "bucket"));
     match clue.new {
         None => {
-            (!clue.is_consumer && (other.action.is_replace() || names_it))
+            (!clue.is_consumer && ((other.action.is_replace() && !is_own_id) || names_it))
                 || (is_parent && names_it)
         }
         Some(_) => is_parent && names_it,

@@ -13,6 +13,8 @@ use crate::model::{Sides, Step, Value};
 
 /// Up to this many candidates are compared one by one; more go through the index of old values.
 const FEW: usize = 16;
+/// More unknown attributes than this are not narrowed by key.
+const MANY: usize = 400;
 
 impl<'a> Tracer<'a> {
     pub fn narrow(&mut self, walk: &mut Walk<'a, '_>, flow: Flow, sides: &Sides, focus: &[Step]) {
@@ -92,7 +94,12 @@ impl<'a> Tracer<'a> {
                 walk.finding.weaken(Evidence::Inferred);
             }
             if steps.len() > FEW {
-                return walk.link(unknown);
+                // A reference to a whole resource holds every unknown attribute of every instance.
+                steps = unknown_steps.iter().take(MANY + 1).map(StepId).collect();
+                if steps.len() > MANY {
+                    return walk.link(unknown);
+                }
+                steps.dedup_by_key(|step| self.eval.steps.get(*step).change);
             }
             self.prefer_own_key(walk, &mut steps);
             let narrowed = self.keep_steps(unknown, &steps, unknown_steps.len());

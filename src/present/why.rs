@@ -318,11 +318,11 @@ impl<'a> Narrator<'a> {
                 written.contains(['.', '(']) && !written.starts_with(['"', '{', '['])
                     || written.contains("${")
             });
-        let source =
-            excerpt.map_or_else(Line::default, |written| plain(", as ").with(Role::Code, written));
+        let excerpt = excerpt.filter(|written| !written.ends_with('…') && cause.attributes.len() == 1);
+        let source = excerpt.map_or_else(Line::default, |written| plain(", set by ").with(Role::Code, written));
         let values = || self.values(&sides, &cause.attributes);
         match &cause.kind {
-            RootKind::Edited => values().then(plain(" is set in the configuration")).then(source).then(plain(".")),
+            RootKind::Edited => plain("The configuration changes ").then(values()).then(source).then(plain(".")),
             RootKind::Variable(name) => values().then(plain(" follows ")).with(Role::Code, name).then(plain(", or an edit to how it is used.")),
             RootKind::Lookup(name) => values().then(plain(" follows what ")).with(Role::Code, name).then(plain(" reads now, or an edit to how it is used.")),
             RootKind::File(name) => values().then(plain(&format!(" follows a file that {name}() reads, or an edit to the call."))),

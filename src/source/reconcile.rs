@@ -63,7 +63,9 @@ fn names<T>(list: &[(SmolStr, T)]) -> Vec<SmolStr> {
 fn same_optional(written: Option<&Expr>, planned: Option<&Expr>) -> bool {
     match (written, planned) {
         (Some(written), Some(planned)) => same(written, planned),
-        (written, planned) => written.is_none() && planned.is_none(),
+        // The plan leaves out an expression with neither a constant nor references, as `toset(["a"])`.
+        (Some(written), None) => written.as_literal().is_none() && traversals(written).is_empty(),
+        (None, planned) => planned.is_none(),
     }
 }
 

@@ -286,7 +286,7 @@ impl<'a> Evaluator<'a> {
         };
         self.remember(scope, world, Site::Instances(address_of(&**call)), |this| {
             let planned = match call.repetition {
-                Repetition::Single => BTreeMap::new(),
+                Repetition::Single if call.span != Span::NOWHERE => BTreeMap::new(),
                 _ => this.planned_module_instances(scope, name),
             };
             let kept = || {
@@ -296,9 +296,7 @@ impl<'a> Evaluator<'a> {
                     .map(|(key, _)| key.clone())
                     .collect()
             };
-            let declared: std::collections::BTreeSet<_> = this
-                .declared_keys(scope, &call.repetition)
-                .unwrap_or_else(kept)
+            let declared: std::collections::BTreeSet<_> = this.declared_keys(scope, &call.repetition).filter(|keys| keys != &[Key::None] || planned.keys().all(|key| *key == Key::None)).unwrap_or_else(kept)
                 .into_iter()
                 .collect();
             let (mut instances, mut members) = (BTreeMap::new(), Vec::new());
@@ -358,9 +356,10 @@ impl<'a> Evaluator<'a> {
         mut instances: BTreeMap<Key, Traced>,
         members: Flow,
     ) -> Traced {
-        match repetition {
-            Repetition::Single => instances.remove(&Key::None).unwrap_or(Shape::Opaque.into()),
-            Repetition::Count(_) => {
+        // The plan's record of a block can lack its `count` or `for_each`, so the keys decide there.
+        match (repetition, instances.keys().next()) {
+            (Repetition::Single, None | Some(Key::None | Key::Unknown)) => instances.remove(&Key::None).unwrap_or(Shape::Opaque.into()),
+            (Repetition::Count(_), _) | (Repetition::Single, Some(Key::Index(_))) => {
                 let count = instances
                     .keys()
                     .filter_map(
@@ -380,7 +379,7 @@ impl<'a> Evaluator<'a> {
                     members,
                 )
             }
-            Repetition::ForEach(_) => {
+            (Repetition::ForEach(_), _) | (Repetition::Single, Some(Key::Name(_))) => {
                 let named = instances.into_iter().filter_map(|(key, value)| {
                     if let Key::Name(name) = key { Some((name, value)) } else { None }
                 });
