@@ -75,7 +75,7 @@ pub fn groups(plan: &Plan, causes: &Causes) -> Vec<Group> {
 }
 
 /// A change in the tree under a root.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Branch {
     pub change: ChangeId,
     pub root: ChangeId,

@@ -211,7 +211,7 @@ impl Tracer<'_> {
             .map(|instance| &instance.dependencies);
         let (is_unknown, new_texts) = (leaf.after.has_unknown(), old_texts(&leaf.after));
         let own_id = me.values.decode_attribute("id").ok().map(|id| id.before);
-let can_be_upstream = |clue: &&Clue| {
+        let can_be_upstream = |clue: &&Clue| {
             let other = plan.change(clue.change);
             let new_fits = clue.new.as_ref().map_or(is_unknown, |new| {
                 is_unknown || new_texts.iter().any(|text| holds_text(text, new))
@@ -220,7 +220,12 @@ let can_be_upstream = |clue: &&Clue| {
                 && new_fits
                 && match dependencies {
                     Some(dependencies) => dependencies.contains(&other.address.block().into()),
-                    None => plausible_without_state(me, other, clue, own_id.as_ref() == Some(&leaf.before)),
+                    None => plausible_without_state(
+                        me,
+                        other,
+                        clue,
+                        own_id.as_ref() == Some(&leaf.before),
+                    ),
                 }
         };
         let rank = |clue: &&Clue| {

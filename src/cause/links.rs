@@ -89,6 +89,13 @@ impl Causes {
         links.pop()
     }
 
+    /// The roots that a link leads to.
+    pub fn roots_of(&self, link: &Link) -> impl Iterator<Item = ChangeId> + '_ {
+        self.step_reach[link.step.0 as usize]
+            .iter()
+            .flat_map(|reach| reach.roots.iter().map(ChangeId))
+    }
+
     /// One way from a root to a change.
     pub fn chain(&self, id: ChangeId, root: ChangeId) -> Chain<'_> {
         let (mut links, mut at) = (Vec::new(), StepId(id.0));

@@ -1,7 +1,7 @@
 //! Links along which no changed value flows: a data source's wait, and `replace_triggered_by`.
 //!
-//! Terraform waits for every instance of a block. The link goes to those that the data source
-//! names, or that share its module instance, and to the others only when none of those changes.
+//! Terraform waits for every instance of a block. Where each instance of a data source has a
+//! counterpart, as with `x[count.index]` or within one module instance, the link goes to that alone.
 
 use super::eval::Frame;
 use super::flow::Flow;
@@ -39,9 +39,12 @@ impl<'a> Tracer<'a> {
             let flows = direct.into_iter().map(|(target, accesses)| {
                 // With no index in sight, an instance with the same key is the one that is meant.
                 let guessed = name.is_empty() || !resource.is_from_hcl();
+                let is_fixed =
+                    matches!(accesses.first(), Some(Access::Index(key)) if key.is_invariant());
                 let key = self
                     .written_key(accesses, &mut frame)
-                    .or_else(|| guessed.then(|| address.key()));
+                    .or_else(|| guessed.then(|| address.key()))
+                    .filter(|_| !is_fixed);
                 let named =
                     key.and_then(|key| self.plan.find(&sibling(address, target)?.with_key(&key)));
                 match named.filter(|id| {

@@ -219,6 +219,7 @@ fn explore(job: Job, format: Option<Format>, settings: &Settings) -> Outcome {
             filter: settings.filter.clone(),
         };
         let ending = tui::run(launch).map_err(Failure::failed)?;
+        ending.notices.iter().for_each(|notice| tell(notice));
         write(|out| out.write_all(ending.copied.as_bytes()))?;
         return Ok(exit(ending.errored));
     }

@@ -44,6 +44,8 @@ pub enum Key {
 pub struct ModuleStep<'a> {
     pub name: &'a str,
     pub key: Key,
+    /// The key with its brackets, or nothing.
+    pub key_text: &'a str,
     /// The path from the root module up to and including this step.
     pub path: &'a str,
 }
@@ -197,6 +199,7 @@ pub fn module_steps(module: &str) -> impl Iterator<Item = ModuleStep<'_>> {
         Some(ModuleStep {
             name: &module[name_start..key_start],
             key: Key::parse(&module[key_start..end]),
+            key_text: &module[key_start..end],
             path: &module[..end],
         })
     })

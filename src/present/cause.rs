@@ -4,16 +4,31 @@ use super::change::{Kind, losses};
 use super::{Line, Role, count, number};
 use crate::analysis::Analysis;
 use crate::cause::{Group, RootKind};
-use crate::model::{Key, UnitId, module_steps};
+use crate::model::{Address, Key, UnitId, module_steps};
 
 /// `± module.tenant[*].random_id.suffix keepers, in 400 instances`.
 pub fn title(analysis: &Analysis, unit: UnitId, group: &Group) -> Line {
+    titled(analysis, unit, group, |address| {
+        if group.roots.len() == 1 { address.to_string() } else { pattern(address) }
+    })
+}
+
+/// The same without the module, for a narrow list.
+pub fn short_title(analysis: &Analysis, unit: UnitId, group: &Group) -> Line {
+    titled(analysis, unit, group, |address| address.local_resource().to_owned())
+}
+
+fn titled(
+    analysis: &Analysis,
+    unit: UnitId,
+    group: &Group,
+    name: impl Fn(&Address) -> String,
+) -> Line {
     let (plan, Some(first)) = (analysis.plan(unit), group.roots.first()) else {
         return Line::default();
     };
     let change = plan.change(*first);
-    let name =
-        if group.roots.len() == 1 { change.address.to_string() } else { pattern(&change.address) };
+    let name = name(&change.address);
     let what = analysis.causes(unit).root_cause(*first).map(|cause| {
         let mut names: Vec<_> =
             cause.attributes.iter().filter_map(|path| path.first_name()).collect();
@@ -66,8 +81,18 @@ pub fn toll(group: &Group) -> Line {
     }
 }
 
+/// `±1,200 -3 ◆`.
+pub fn short_toll(group: &Group) -> Line {
+    let part = |sign: &str, amount: usize| {
+        if amount > 0 { format!(" {sign}{}", number(amount)) } else { String::new() }
+    };
+    Line::new(Role::Replace, part("±", group.replacements))
+        .with(Role::Delete, part("-", group.deletions))
+        .with(Role::Danger, if group.stateful_losses > 0 { " ◆" } else { "" })
+}
+
 /// The address with `[*]` for each key.
-pub fn pattern(address: &crate::model::Address) -> String {
+pub fn pattern(address: &Address) -> String {
     let star = |key: &Key| if *key == Key::None { "" } else { "[*]" };
     let modules: String = module_steps(address.module())
         .map(|step| format!("module.{}{}.", step.name, star(&step.key)))

@@ -336,6 +336,9 @@ pub fn diff_rows(plan: &Plan, change: &Change, view: &DiffView) -> Vec<Row> {
             "The input holds no values for it."
         })];
     }
+    // With nothing on one side, two columns would only halve the room.
+    let unified = DiffView { side_by_side: false, ..view.clone() };
+    let view = if root.status == Status::Changed { view } else { &unified };
     let is_idle = root.status == Status::Same && change.action == Action::Update;
     is_idle
         .then(|| remark("No value changes: only what is marked as sensitive does."))

@@ -125,7 +125,8 @@ impl Writer<'_> {
         target: Target,
     ) {
         let line = line.indented(2 * depth);
-        let columns = self.view.side_by_side.then(|| {
+        let is_one_sided = matches!(status, Status::Added | Status::Removed);
+        let columns = (self.view.side_by_side && is_one_sided).then(|| {
             let side = |shown: bool| if shown { line.clone() } else { Line::default() };
             Box::new([side(status != Status::Added), side(status != Status::Removed)])
         });
@@ -145,6 +146,8 @@ impl Writer<'_> {
             id: self.in_secret.unwrap_or(id),
             path: self.path.clone(),
             value,
+            changes: node.status != Status::Same,
+            is_unknown: node.becomes_unknown(),
             forces: node.forces != Forces::No || self.in_forced,
             is_secret,
         }))

@@ -14,5 +14,5 @@ mod value;
 pub mod why;
 
 pub use line::{Line, Role, Span, escape, is_hidden, to_ascii};
-pub use row::{Fold, FoldId, Row, Target};
+pub use row::{Attribute, Fold, FoldId, Row, Target};
 pub use value::{count, number};

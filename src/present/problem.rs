@@ -65,15 +65,19 @@ pub fn change_of(analysis: &Analysis, unit: UnitId, diagnostic: &Diagnostic) -> 
     Some(ChangeRef { unit, change: analysis.plan(unit).find(diagnostic.address.as_ref()?)? })
 }
 
-/// The first line is its title. `unit` is absent for the check of a state.
-pub fn check_lines(analysis: &Analysis, unit: Option<UnitId>, check: &Check) -> Vec<Line> {
+pub fn check_title(check: &Check) -> Line {
     let label = match check.status {
         CheckStatus::Fail => Line::new(Role::Danger, "Check failed: "),
         CheckStatus::Error => Line::new(Role::Danger, "Check could not run: "),
         CheckStatus::Unknown => Line::new(Role::Dim, "Check waits for the apply: "),
         CheckStatus::Pass => Line::new(Role::Dim, "Check passed: "),
     };
-    let mut lines = vec![label.with(Role::Strong, &check.object)];
+    label.with(Role::Strong, &check.object)
+}
+
+/// The first line is its title. `unit` is absent for the check of a state.
+pub fn check_lines(analysis: &Analysis, unit: Option<UnitId>, check: &Check) -> Vec<Line> {
+    let mut lines = vec![check_title(check)];
     for message in &check.messages {
         lines.extend(Line::each(
             Role::Plain,

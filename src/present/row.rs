@@ -41,6 +41,8 @@ pub struct Attribute {
     /// The new value, or the old one where there is no known new one. It keeps its marks.
     pub value: Value,
     pub forces: bool,
+    pub changes: bool,
+    pub is_unknown: bool,
     /// Whether it is a secret, be it masked or revealed.
     pub is_secret: bool,
 }

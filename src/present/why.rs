@@ -318,8 +318,10 @@ impl<'a> Narrator<'a> {
                 written.contains(['.', '(']) && !written.starts_with(['"', '{', '['])
                     || written.contains("${")
             });
-        let excerpt = excerpt.filter(|written| !written.ends_with('…') && cause.attributes.len() == 1);
-        let source = excerpt.map_or_else(Line::default, |written| plain(", set by ").with(Role::Code, written));
+        let excerpt =
+            excerpt.filter(|written| !written.ends_with('…') && cause.attributes.len() == 1);
+        let source = excerpt
+            .map_or_else(Line::default, |written| plain(", set by ").with(Role::Code, written));
         let values = || self.values(&sides, &cause.attributes);
         match &cause.kind {
             RootKind::Edited => plain("The configuration changes ").then(values()).then(source).then(plain(".")),

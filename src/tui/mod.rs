@@ -1,8 +1,45 @@
-//! The terminal UI.
+//! The terminal UI. [`app::App`] is the state and takes events; this file is its edge, where
+//! effects meet the terminal, the clipboard, the editor and the worker threads.
+
+mod app;
+mod clipboard;
+mod commands;
+mod copy;
+mod details;
+mod draw;
+mod editor;
+mod event;
+mod footer;
+mod input;
+mod label;
+mod layout;
+mod overlay;
+mod terminal;
+#[cfg(test)]
+mod tests;
+mod theme;
+mod tree;
+mod views;
+mod workers;
+mod wrap;
+
+use std::io::{self, BufRead, IsTerminal, Write};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::{Duration, Instant};
+
+use app::App;
+use event::{Delivery, Effect, Event};
+use terminal::Screen;
 
 use crate::analysis::{Job, Preferences};
 use crate::config::Config;
+use crate::input::Origin;
+use crate::present::escape;
 use crate::query::Query;
+
+/// A result that comes this soon goes into the same frame as the key that asked for it.
+const SAME_FRAME: Duration = Duration::from_millis(3);
 
 pub struct Launch {
     pub job: Job,
@@ -10,11 +47,194 @@ pub struct Launch {
     pub config: Config,
     pub filter: Query,
 }
+
 pub struct Ending {
+    /// The commands that were copied, to leave on the screen.
     pub copied: String,
     pub errored: bool,
+    /// What could not be told on the screen any more.
+    pub notices: Vec<String>,
 }
 
-pub fn run(_launch: Launch) -> std::io::Result<Ending> {
-    Err(std::io::Error::other("the terminal UI is not built yet"))
+#[derive(Debug, thiserror::Error)]
+pub enum UiError {
+    #[error("{0}")]
+    Load(String),
+    #[error(
+        "cannot use the terminal: {0}.\n`whyplan summary` and `whyplan show` print without one."
+    )]
+    Terminal(#[from] io::Error),
+}
+
+struct Edge {
+    job: Arc<Job>,
+    preferences: Preferences,
+    screen: Screen,
+    workers: workers::Workers,
+    clipboard: clipboard::Clipboard,
+    events: Sender<Event>,
+}
+
+pub fn run(launch: Launch) -> Result<Ending, UiError> {
+    let Launch { job, preferences, mut config, filter } = launch;
+    // What writes to the pipe may fail or ask for a password, and needs the screen for that.
+    if job.request.inputs.iter().any(|origin| matches!(origin, Origin::Stdin)) {
+        let mut stdin = io::stdin().lock();
+        if stdin.is_terminal() {
+            writeln!(io::stderr(), "Paste the input, then press Ctrl-D.")?;
+            let mut bytes = Vec::new();
+            io::Read::read_to_end(&mut stdin, &mut bytes)?;
+            let pasted = |origin: &Origin| {
+                if matches!(origin, Origin::Stdin) {
+                    Origin::Memory { name: "pasted text".to_owned(), bytes: bytes.clone().into() }
+                } else {
+                    origin.clone()
+                }
+            };
+            let request = crate::analysis::Request {
+                inputs: job.request.inputs.iter().map(pasted).collect(),
+                ..job.request
+            };
+            drop(stdin);
+            return run(Launch { job: Job { request, ..job }, preferences, config, filter });
+        }
+        stdin.fill_buf()?;
+    }
+    config.theme = theme::resolve(config.theme);
+    let (events, inbox) = mpsc::channel();
+    terminal::watch_signals(events.clone())?;
+    let screen = Screen::enter(!config.no_mouse)?;
+    let mut app = App::new(config, filter, crossterm::terminal::size()?);
+    (app.can_reload, app.runs_plan) = (job.can_repeat(), job.planner.is_some());
+    let workers = workers::Workers::new(events.clone());
+    let mut edge = Edge {
+        job: Arc::new(job),
+        preferences,
+        screen,
+        workers,
+        clipboard: clipboard::Clipboard::default(),
+        events,
+    };
+    let result = edge.run(&mut app, &inbox);
+    let Edge { job, screen, workers, .. } = edge;
+    drop(screen);
+    // Even with the terminal gone, a running plan must get to release its lock.
+    if app.progress.is_some() && job.planner.as_ref().is_some_and(|planner| planner.interrupt()) {
+        inbox.iter().find(|event| matches!(event, Event::Loaded(_)));
+    }
+    workers.finish();
+    result?;
+    if let Some(failure) = app.failure.take() {
+        return Err(UiError::Load(failure));
+    }
+    let lines = app.copied.iter().flat_map(|clip| clip.text.lines());
+    let ending = Ending {
+        copied: lines.map(|line| format!("{}\n", escape(line))).collect(),
+        errored: app
+            .material
+            .as_ref()
+            .is_none_or(|material| material.analysis.inputs.plans.iter().any(|plan| plan.errored)),
+        notices: inbox
+            .try_iter()
+            .filter_map(|event| if let Event::Notice(notice) = event { notice } else { None })
+            .collect(),
+    };
+    // Freeing a large plan piece by piece would only delay the exit.
+    std::mem::forget(app);
+    Ok(ending)
+}
+
+impl Edge {
+    fn run(&mut self, app: &mut App, inbox: &Receiver<Event>) -> io::Result<()> {
+        let go_on = terminal::read_input(self.events.clone());
+        let (mut reader_waits, mut frame_due) = (false, Some(Instant::now()));
+        loop {
+            while !app.effects.is_empty() {
+                for effect in std::mem::take(&mut app.effects) {
+                    if matches!(effect, Effect::Quit) {
+                        return Ok(());
+                    }
+                    self.perform(effect, app, reader_waits)?;
+                }
+            }
+            if reader_waits && !app.may_open_editor() {
+                reader_waits = go_on.send(()).is_err();
+            }
+            let patience = frame_due.map(|due| {
+                if app.awaits_details() || app.awaits_tree() {
+                    due.saturating_duration_since(Instant::now())
+                } else {
+                    Duration::ZERO
+                }
+            });
+            let soon = patience
+                .filter(|_| frame_due.is_some_and(|due| due > Instant::now()))
+                .and_then(|patience| inbox.recv_timeout(patience).ok());
+            let event = match soon {
+                Some(event) => event,
+                None => {
+                    if frame_due.take().is_some() {
+                        self.screen.draw(app)?;
+                    }
+                    let Ok(event) = inbox.recv() else { return Ok(()) };
+                    event
+                }
+            };
+            reader_waits |= matches!(event, Event::Input(_));
+            if !matches!(event, Event::Notice(None)) {
+                frame_due = frame_due.or(Some(Instant::now() + SAME_FRAME));
+            }
+            app.update(event);
+        }
+    }
+
+    fn perform(&mut self, effect: Effect, app: &mut App, reader_waits: bool) -> io::Result<()> {
+        match effect {
+            Effect::Work(lane, work) => self.workers.run(lane, work),
+            Effect::Load(old) => {
+                let (job, preferences, events) = (Arc::clone(&self.job), self.preferences.clone(), self.events.clone());
+                std::thread::spawn(move || {
+                    let progress = |text: &str| _ = events.send(Event::Progress(text.to_owned()));
+                    events.send(workers::load(&job, &preferences, old, crate::config::state_dir().as_deref(), &progress)).is_ok()
+                });
+            }
+            Effect::Copy(clip) => {
+                let delivery = self.clipboard.copy(&clip.text);
+                if delivery != Delivery::Clipboard || clipboard::is_remote() {
+                    self.screen.send_to_clipboard(&clip.text)?;
+                }
+                app.update(Event::Copied(delivery));
+            }
+            Effect::Edit(file, line) if !file.is_file() => app.warn(Some(format!("{}:{line} is not here. Run whyplan in the root module's folder, or pass --source DIR.", file.display()))),
+            // Only a key that was typed before the plan had loaded gets here with the reader running.
+            Effect::Edit(..) if !reader_waits => {}
+            Effect::Edit(file, line) => {
+                let result = self.screen.aside(|| editor::open(&file, line))?;
+                self.resized(app)?;
+                app.warn(result.err());
+                if app.runs_plan && app.notice.is_none() {
+                    app.say(format!("{} plans again and shows what your edit changed.", app.config.keymap.hint(crate::config::Command::Replan)));
+                }
+            }
+            Effect::Write { path, text, overwrites } => {
+                let file = std::fs::File::options().write(true).create(true).truncate(true).create_new(!overwrites).open(&path);
+                let result = file.and_then(|mut file| file.write_all(text.as_bytes()));
+                app.update(Event::Written(path, text, result));
+            }
+            Effect::Interrupt => self.job.planner.iter().for_each(|planner| _ = planner.interrupt()),
+            Effect::Suspend => {
+                self.screen.aside(terminal::suspend)?;
+                self.resized(app)?;
+            }
+            Effect::Quit => {}
+        }
+        Ok(())
+    }
+
+    /// The window may have changed while the terminal was lent out.
+    fn resized(&self, app: &mut App) -> io::Result<()> {
+        let (columns, rows) = crossterm::terminal::size()?;
+        app.update(Event::Resize(columns, rows));
+        Ok(())
+    }
 }

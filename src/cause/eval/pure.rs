@@ -7,6 +7,7 @@ use std::net::Ipv4Addr;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use sha2::Digest;
 use smol_str::format_smolstr;
 
 use super::{LONGEST_TEXT, Shape, Traced};
@@ -48,6 +49,10 @@ pub fn apply(name: &str, arguments: &[Value]) -> Option<Value> {
 
 fn number(value: &Value) -> Option<f64> {
     value.scalar_text()?.parse().ok()
+}
+
+fn hex(bytes: &[u8]) -> Value {
+    Value::string(bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>())
 }
 
 fn from_number(number: f64) -> Value {
@@ -121,6 +126,11 @@ fn on_text(name: &str, arguments: &[Value]) -> Option<Value> {
                     .collect::<String>(),
             )
         }
+        ("md5", [text]) => hex(&md5::Md5::digest(text)),
+        ("sha1", [text]) => hex(&sha1::Sha1::digest(text)),
+        ("sha256", [text]) => hex(&sha2::Sha256::digest(text)),
+        ("sha512", [text]) => hex(&sha2::Sha512::digest(text)),
+        ("base64sha256", [text]) => Value::string(STANDARD.encode(sha2::Sha256::digest(text))),
         ("base64encode", [text]) => Value::string(STANDARD.encode(text)),
         ("base64decode", [text]) => {
             Value::string(String::from_utf8(STANDARD.decode(text).ok()?).ok()?)

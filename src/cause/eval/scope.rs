@@ -296,7 +296,10 @@ impl<'a> Evaluator<'a> {
                     .map(|(key, _)| key.clone())
                     .collect()
             };
-            let declared: std::collections::BTreeSet<_> = this.declared_keys(scope, &call.repetition).filter(|keys| keys != &[Key::None] || planned.keys().all(|key| *key == Key::None)).unwrap_or_else(kept)
+            let declared: std::collections::BTreeSet<_> = this
+                .declared_keys(scope, &call.repetition)
+                .filter(|keys| keys != &[Key::None] || planned.keys().all(|key| *key == Key::None))
+                .unwrap_or_else(kept)
                 .into_iter()
                 .collect();
             let (mut instances, mut members) = (BTreeMap::new(), Vec::new());
@@ -358,7 +361,9 @@ impl<'a> Evaluator<'a> {
     ) -> Traced {
         // The plan's record of a block can lack its `count` or `for_each`, so the keys decide there.
         match (repetition, instances.keys().next()) {
-            (Repetition::Single, None | Some(Key::None | Key::Unknown)) => instances.remove(&Key::None).unwrap_or(Shape::Opaque.into()),
+            (Repetition::Single, None | Some(Key::None | Key::Unknown)) => {
+                instances.remove(&Key::None).unwrap_or(Shape::Opaque.into())
+            }
             (Repetition::Count(_), _) | (Repetition::Single, Some(Key::Index(_))) => {
                 let count = instances
                     .keys()

@@ -1,0 +1,85 @@
+//! What wakes the UI, and what it asks the world outside to do.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::copy::Clip;
+use super::details::Details;
+use super::tree::Tree;
+use super::views::{Since, View};
+use crate::analysis::{Analysis, Marks, Reviewed};
+use crate::config::Key;
+
+pub enum Event {
+    Input(Input),
+    Resize(u16, u16),
+    Progress(String),
+    Loaded(Result<Box<Loaded>, String>),
+    /// Causes, fixes or alike changes have been worked out.
+    Analysed,
+    /// The stored marks, for the analysis with this number.
+    Marks(u64, Reviewed, Option<String>),
+    Tree(View, u64, Tree),
+    Details(u64, Details),
+    Copied(Delivery),
+    Written(PathBuf, String, std::io::Result<()>),
+    Notice(Option<String>),
+    Suspend,
+    Terminate,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Input {
+    Key(Key),
+    Paste(String),
+    Click(u16, u16),
+    /// At a column and a row, by this many rows.
+    Wheel(u16, u16, isize),
+}
+
+pub struct Loaded {
+    pub analysis: Arc<Analysis>,
+    pub marks: Option<Arc<Marks>>,
+    pub since: Option<Arc<Since>>,
+}
+
+/// How far a copy is known to have got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Delivery {
+    Clipboard,
+    /// It lives in this process, so it may be gone after quitting.
+    WhileRunning,
+    /// In tmux's buffer, which tmux may or may not pass on.
+    Tmux,
+    /// Sent to the terminal, which does not answer.
+    Unconfirmed,
+}
+
+pub enum Effect {
+    Work(Lane, Box<dyn FnOnce() -> Event + Send>),
+    /// Runs the job, comparing with this analysis.
+    Load(Option<Arc<Analysis>>),
+    Copy(Clip),
+    Edit(PathBuf, u32),
+    Write {
+        path: PathBuf,
+        text: String,
+        overwrites: bool,
+    },
+    /// Stops a running plan.
+    Interrupt,
+    Suspend,
+    Quit,
+}
+
+/// Each lane is one thread.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lane {
+    /// In these three, a newer request replaces one that is still waiting.
+    Search,
+    SlowSearch,
+    Details,
+    Analysis,
+    /// Finished before the program ends.
+    Marks,
+}

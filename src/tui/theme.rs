@@ -1,0 +1,54 @@
+//! How each role looks. Colour is never the only signal: signs and words say the same.
+
+use ratatui::style::{Color, Modifier, Style};
+
+use crate::config::Theme;
+use crate::present::Role;
+
+/// The terminal's own palette, unless the terminal says that its background is light: its yellow
+/// and cyan are rarely readable there.
+pub fn resolve(theme: Theme) -> Theme {
+    let background = std::env::var("COLORFGBG")
+        .ok()
+        .and_then(|colours| colours.rsplit(';').next()?.parse::<u8>().ok());
+    if theme == Theme::Terminal && matches!(background, Some(7 | 15)) {
+        Theme::Light
+    } else {
+        theme
+    }
+}
+
+pub fn style(theme: Theme, role: Role) -> Style {
+    // In 16 colours, then of 256 on a dark and on a light background.
+    let (red, green, yellow) =
+        ((Color::Red, 203, 124), (Color::Green, 114, 28), (Color::Yellow, 221, 130));
+    let (magenta, cyan) = ((Color::Magenta, 213, 90), (Color::Cyan, 80, 25));
+    let marked = Modifier::BOLD | Modifier::UNDERLINED;
+    let (colour, modifier) = match role {
+        Role::Plain => (None, Modifier::empty()),
+        Role::Dim | Role::Place if matches!(theme, Theme::Dark | Theme::Light) => {
+            (Some((Color::Reset, 246, 242)), Modifier::empty())
+        }
+        Role::Dim | Role::Place => (None, Modifier::DIM),
+        Role::Strong => (None, Modifier::BOLD),
+        Role::Heading => (None, marked),
+        Role::Create => (Some(green), Modifier::empty()),
+        Role::Update | Role::Warning => (Some(yellow), Modifier::empty()),
+        Role::Replace => (Some(magenta), Modifier::empty()),
+        Role::Delete => (Some(red), Modifier::empty()),
+        Role::Read | Role::Code | Role::Unknown => (Some(cyan), Modifier::empty()),
+        Role::AddedWord => (Some(green), marked),
+        Role::RemovedWord => (Some(red), marked),
+        Role::Sensitive => (Some(magenta), Modifier::ITALIC),
+        Role::Danger => (Some(red), Modifier::BOLD),
+        Role::RootCause => (Some(magenta), Modifier::BOLD),
+        Role::Match => (Some(cyan), marked),
+    };
+    let colour = colour.and_then(|(own, on_dark, on_light)| match theme {
+        Theme::Terminal => Some(own),
+        Theme::Dark => Some(Color::Indexed(on_dark)),
+        Theme::Light => Some(Color::Indexed(on_light)),
+        Theme::Mono => None,
+    });
+    Style { fg: colour, ..Style::new().add_modifier(modifier) }
+}
