@@ -1,5 +1,4 @@
 //! Explore a Terraform or OpenTofu plan: what changes, why, and the command that mends it.
-#![allow(dead_code, unused_imports)]
 
 mod analysis;
 mod cause;

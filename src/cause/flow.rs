@@ -96,10 +96,6 @@ pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
 }
 
 impl Flows {
-    pub fn len(&self) -> usize {
-        self.nodes.len()
-    }
-
     pub fn node(&self, flow: Flow) -> &Node {
         &self.nodes[flow.0 as usize].0
     }

@@ -29,24 +29,16 @@ pub struct Link {
     pub is_temporary: bool,
     pub to: ChangeId,
     pub attribute: Path,
-    /// Upstream first.
-    pub via: Vec<Hop>,
+    /// The locals, variables, module outputs and data sources on the way, upstream first.
+    pub via: Vec<SmolStr>,
     /// The expression in `to` that makes the link.
     pub span: Span,
     step: StepId,
 }
 
-/// A local, a variable, a module output or a data source that a value passes through.
-#[derive(Clone, Debug)]
-pub struct Hop {
-    pub name: SmolStr,
-    pub span: Span,
-}
-
 /// The way from one root down to a change.
 #[derive(Debug)]
 pub struct Chain<'a> {
-    pub root: ChangeId,
     pub cause: Option<&'a RootCause>,
     /// Whether links are left out between the root and the first one here.
     pub is_cut: bool,
@@ -107,14 +99,14 @@ impl Causes {
             }
             if change == root && self.own(at).is_some() {
                 links.reverse();
-                return Chain { root, cause: self.own(at), is_cut: false, links };
+                return Chain { cause: self.own(at), is_cut: false, links };
             }
             let Some(link) = self.step_towards(at, root) else { break };
             at = link.step;
             links.push(link);
         }
         links.reverse();
-        Chain { root, cause: self.root_cause(root), is_cut: true, links }
+        Chain { cause: self.root_cause(root), is_cut: true, links }
     }
 
     /// The link into an instance that leads towards one of its roots.
@@ -208,10 +200,7 @@ impl Causes {
                             || !matches!(kind, LinkKind::Value | LinkKind::Trigger),
                         to,
                         attribute: input.attribute.clone(),
-                        via: hops
-                            .take(MOST_HOPS)
-                            .map(|(name, span)| Hop { name: name.clone(), span })
-                            .collect(),
+                        via: hops.take(MOST_HOPS).map(|(name, _)| name.clone()).collect(),
                         span: input.span,
                         step: *id,
                     });

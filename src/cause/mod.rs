@@ -24,7 +24,7 @@ use std::sync::Arc;
 use flow::{Flows, StepId};
 use graph::Reach;
 pub use groups::{Branch, Group, groups};
-pub use links::{Chain, Hop, Link};
+pub use links::Link;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
@@ -47,7 +47,6 @@ pub struct Causes {
     /// For a root whose own change is not what drives it, the step that says what it is.
     side_roots: FxHashMap<ChangeId, StepId>,
     /// Whether an instance is a root of some other one.
-    has_consequences: Vec<bool>,
     inherited_orders: FxHashMap<String, String>,
 }
 
@@ -178,22 +177,13 @@ impl Causes {
             .map(|step| links::count(&mut flows, step))
             .collect();
         flows.shrink();
-        let (mut side_roots, mut upstream_roots) = (FxHashMap::default(), id_set::IdSet::default());
+        let mut side_roots = FxHashMap::default();
         for (id, step) in (0..).map(StepId).zip(&steps) {
             let Some(finding) = &step.finding else { continue };
             if finding.own.is_some() && !step.path.is_empty() {
                 side_roots.entry(step.change).or_insert(id);
             }
-            for reach in finding
-                .inputs
-                .iter()
-                .filter_map(|input| flow_reach.get(input.flow.0 as usize)?.as_ref())
-            {
-                upstream_roots = upstream_roots.union(&reach.roots);
-            }
         }
-        let has_consequences =
-            plan.entries().map(|(id, _)| upstream_roots.contains(id.0)).collect();
         let creates_first = plan
             .changes
             .iter()
@@ -208,7 +198,6 @@ impl Causes {
             flow_reach,
             link_counts,
             side_roots,
-            has_consequences,
             inherited_orders,
         }
     }
@@ -252,11 +241,6 @@ impl Causes {
 
     fn own(&self, step: StepId) -> Option<&RootCause> {
         self.steps.get(step.0 as usize)?.finding.as_ref()?.own.as_deref()
-    }
-
-    /// Whether it is a root of some other instance.
-    pub fn has_consequences(&self, id: ChangeId) -> bool {
-        self.has_consequences.get(id.0 as usize) == Some(&true)
     }
 
     /// The block downstream whose `create_before_destroy` this instance inherits.

@@ -28,9 +28,9 @@ mod unit;
 mod whole;
 
 pub use catalog::{Batch, BatchKind, Fix, FixId, FixKind, Fixes, Root};
-pub use rules::{ImportRules, RuleError};
+pub use rules::ImportRules;
 pub use script::{ScriptFormat, Selection, script};
-pub use snippets::{Snippet, Subject, snippets};
+pub use snippets::{Subject, snippets};
 
 use crate::cause::Causes;
 use crate::config::{Shell, Tool};

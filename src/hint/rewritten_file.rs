@@ -148,8 +148,8 @@ fn text(module: &Module, expr: &Expr, steps: &mut u32) -> Option<String> {
     *steps = steps.checked_sub(1)?;
     let declared = &module.declarations;
     match (expr.as_reference(), &expr.kind) {
-        (Some((Root::PathModule, [])), _) => Some(format!("./{}", module.dir.as_ref()?)),
-        (Some((Root::PathRoot, [])), _) => Some(".".to_owned()),
+        (Some((Root::ModulePath, [])), _) => Some(format!("./{}", module.dir.as_ref()?)),
+        (Some((Root::ProjectPath, [])), _) => Some(".".to_owned()),
         (Some((Root::Local(name), [])), _) => text(module, declared.locals.get(name)?, steps),
         (Some((Root::Resource(name), [Access::Name(attribute)])), _) => {
             text(module, declared.resources.get(name)?.body.get(attribute)?, steps)

@@ -18,7 +18,6 @@ pub fn read<'a>(section: &impl Fn(&str) -> Option<&'a [u8]>) -> Result<State, Pr
     };
     let mut state = State {
         version: parse("terraform_version")?.as_str().and_then(Version::parse),
-        lineage: parse("lineage")?.as_str().map(Into::into),
         marks: Marks::Partial,
         ..State::default()
     };

@@ -15,7 +15,6 @@ pub struct State {
     pub file: Option<PathBuf>,
     pub tool: Tool,
     pub version: Option<Version>,
-    pub lineage: Option<SmolStr>,
     pub marks: Marks,
     /// Sorted by address, once [`State::finish`] has run.
     pub instances: Vec<StateInstance>,

@@ -13,6 +13,6 @@ mod row;
 mod value;
 pub mod why;
 
-pub use line::{Line, Role, Span, escape, is_hidden, to_ascii};
+pub use line::{Line, Role, escape, is_hidden, to_ascii};
 pub use row::{Attribute, Fold, FoldId, Row, Target};
 pub use value::{count, number};

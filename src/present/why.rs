@@ -292,7 +292,7 @@ impl<'a> Narrator<'a> {
         let hops: Vec<_> = link
             .via
             .iter()
-            .map(|hop| hop.name.as_str())
+            .map(|hop| hop.as_str())
             .filter(|name| !excerpt.as_ref().is_some_and(|written| written.contains(name)))
             .collect();
         line.with(

@@ -12,7 +12,10 @@ pub trait Sink {
     fn section(&mut self, title: &Line) -> io::Result<()>;
 
     fn lines(&mut self, lines: &mut dyn Iterator<Item = Line>) -> io::Result<()> {
-        lines.map(|line| self.line(&line)).collect()
+        for line in lines {
+            self.line(&line)?;
+        }
+        Ok(())
     }
 
     fn finish(&mut self) -> io::Result<()> {

@@ -167,7 +167,7 @@ impl<'a> Entry<'a> {
                 from: plan.change(link.from).address.as_str(),
                 from_attribute: path(link.from, &link.from_attribute),
                 attribute: path(id, &link.attribute),
-                via: link.via.iter().map(|hop| hop.name.to_string()).collect(),
+                via: link.via.iter().map(ToString::to_string).collect(),
                 file,
                 line,
                 kind: link.kind,

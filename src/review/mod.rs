@@ -10,4 +10,4 @@ pub use alike::{Alike, is_mirrored};
 pub use compare::{Difference, Outcome, compare};
 pub use edits::{Edit, Hidden, edits};
 pub use identity::{Fingerprint, fingerprint, root_identity};
-pub use store::{MarkStore, StoredMarks};
+pub use store::MarkStore;

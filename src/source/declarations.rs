@@ -26,7 +26,6 @@ pub struct Resource {
     pub depends_on: Vec<Expr>,
     pub replace_triggered_by: Vec<Expr>,
     pub create_before_destroy: bool,
-    pub prevent_destroy: bool,
     /// Whether it has a precondition or a postcondition.
     pub has_conditions: bool,
     /// Its `lifecycle` block, if it has one.
@@ -58,7 +57,6 @@ pub struct Variable {
     pub default: Option<Expr>,
     pub constraint: Type,
     pub nullable: bool,
-    pub sensitive: bool,
     pub span: Span,
 }
 
@@ -113,7 +111,6 @@ impl Declarations {
                     let variable = Variable {
                         constraint: body.get("type").map(Type::of).unwrap_or_default(),
                         nullable: flag(&body, "nullable") != Some(false),
-                        sensitive: flag(&body, "sensitive") == Some(true),
                         default: body.take("default"),
                         span,
                     };
@@ -164,7 +161,6 @@ impl Resource {
             depends_on,
             replace_triggered_by: list(rules, "replace_triggered_by"),
             create_before_destroy: flag(rules, "create_before_destroy") == Some(true),
-            prevent_destroy: flag(rules, "prevent_destroy") == Some(true),
             has_conditions: rules.get("precondition").or(rules.get("postcondition")).is_some(),
             lifecycle: lifecycle.map(|block| block.span),
             ignore_changes: rules.get("ignore_changes").map(|expr| expr.span),

@@ -56,8 +56,8 @@ pub enum Root {
     CountIndex,
     EachKey,
     EachValue,
-    PathModule,
-    PathRoot,
+    ModulePath,
+    ProjectPath,
     /// The loop variable at this depth, counted from 1.
     Bound(u8),
     /// A keyword or a type's name, or something that has no value here, such as `self`.

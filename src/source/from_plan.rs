@@ -59,7 +59,6 @@ impl Reader {
                 default: variable.get("default").map(|value| make(Kind::Literal(value.clone()))),
                 constraint: Type::Any,
                 nullable: true,
-                sensitive: *part(variable, "sensitive") == Value::Bool(true),
                 span: Span::NOWHERE,
             };
             declarations.variables.insert(name.clone(), Arc::new(variable));

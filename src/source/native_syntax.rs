@@ -184,8 +184,8 @@ impl Lowering {
             ("count", ["index", ..]) => (Root::CountIndex, 1),
             ("each", ["key", ..]) => (Root::EachKey, 1),
             ("each", ["value", ..]) => (Root::EachValue, 1),
-            ("path", ["module", ..]) => (Root::PathModule, 1),
-            ("path", ["root", ..]) => (Root::PathRoot, 1),
+            ("path", ["module", ..]) => (Root::ModulePath, 1),
+            ("path", ["root", ..]) => (Root::ProjectPath, 1),
             ("data" | "ephemeral", [kind, name, ..]) => {
                 (Root::Resource(format_smolstr!("{first}.{kind}.{name}")), 2)
             }

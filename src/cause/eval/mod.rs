@@ -208,8 +208,8 @@ impl<'a> Evaluator<'a> {
                 let all = self.repetition(scope, world, frame.repetition);
                 self.attribute(&all, key)
             }
-            (Root::PathRoot, _) => Shape::Text(".".into()).into(),
-            (Root::PathModule, _) => {
+            (Root::ProjectPath, _) => Shape::Text(".".into()).into(),
+            (Root::ModulePath, _) => {
                 self.module_of(scope).dir.clone().map_or(Shape::Opaque, Shape::Text).into()
             }
             (Root::Bound(level), _) => {

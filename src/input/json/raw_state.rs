@@ -55,7 +55,6 @@ pub fn build(outline: &Outline<'_>) -> Result<State, Problem> {
     let version = outline.terraform_version();
     let mut state = State {
         version,
-        lineage: outline.text("lineage").map(Into::into),
         marks: if version >= Some(PROVIDER_MARKS) { Marks::Complete } else { Marks::Partial },
         outputs: outputs(outline.parse("outputs")?),
         checks: checks(&section(outline, "check_results")?),
