@@ -55,7 +55,7 @@ pub fn chains(out: &mut dyn Sink, scope: &Scope<'_>, at: ChangeRef) -> io::Resul
     )?;
     out.lines(
         &mut Narrator::new(scope.analysis, at.unit)
-            .rows(at.change)
+            .full_rows(at.change)
             .into_iter()
             .map(|row| row.line.indented(2)),
     )

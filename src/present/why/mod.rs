@@ -1,0 +1,251 @@
+//! A change's chains in sentences, from each root down.
+
+mod excerpt;
+mod link;
+mod root_cause;
+
+use super::change::{Kind, data_mark, reason};
+use super::{Line, Role, Row, Target, count};
+use crate::analysis::Analysis;
+use crate::cause::{Branch, Causes, Evidence, Link};
+use crate::model::{
+    Action, ChangeId, ChangeRef, Format, Path, Place, Plan, ReplaceOrder, Secrecy, Sides, UnitId,
+};
+use crate::source::{Provenance, Span};
+
+/// Chains are spelled out for this many of a change's roots.
+const MOST_CHAINS: usize = 3;
+const DEEPEST_INDENT: usize = 8;
+
+/// How much is said of the steps between a root cause and the change in question.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Between {
+    Lines,
+    Sentences,
+}
+
+/// Puts one plan's causes into words.
+#[derive(Clone, Copy)]
+pub struct Narrator<'a> {
+    unit: UnitId,
+    plan: &'a Plan,
+    causes: &'a Causes,
+    secrecy: Secrecy,
+}
+
+impl<'a> Narrator<'a> {
+    pub fn new(analysis: &'a Analysis, unit: UnitId) -> Narrator<'a> {
+        Narrator {
+            unit,
+            plan: analysis.plan(unit),
+            causes: analysis.causes(unit),
+            secrecy: analysis.preferences.secrecy,
+        }
+    }
+
+    /// The chains to a change, and how far to trust them. The steps between its roots and itself
+    /// take one line each, which leaves room for the diff.
+    pub fn rows(&self, id: ChangeId) -> Vec<Row> {
+        self.chains(id, Between::Lines)
+    }
+
+    /// The same with a sentence for every step.
+    pub fn full_rows(&self, id: ChangeId) -> Vec<Row> {
+        self.chains(id, Between::Sentences)
+    }
+
+    fn chains(&self, id: ChangeId, between: Between) -> Vec<Row> {
+        let mut rows = Vec::new();
+        // A name leaves out its module when the step before it is in the same one.
+        let name = |step: ChangeId, before: ChangeId| match &self.plan.change(step).address {
+            _ if step == id => "this",
+            near if near.module() == self.plan.change(before).address.module() => near.local(),
+            far => far.as_str(),
+        };
+        let others = self.causes.roots(id).filter(|root| *root != id).take(MOST_CHAINS);
+        for root in others.chain(self.causes.has_root(id, id).then_some(id)) {
+            let chain = self.causes.chain(id, root);
+            let mut place = chain.cause.and_then(|cause| self.place(cause.span));
+            let sentence = chain.cause.map(|cause| self.root_sentence(root, cause));
+            rows.extend(self.step(root, name(root, id), true, place.clone(), sentence));
+            if chain.is_cut {
+                rows.push(Line::new(Role::Dim, "└ … through more steps than are shown").into());
+            }
+            for (at, link) in chain.links.iter().enumerate() {
+                let name = name(link.to, if at == 0 && chain.is_cut { id } else { link.from });
+                let above = std::mem::replace(&mut place, self.place(self.narrowed(link)));
+                if between == Between::Lines && link.to != id {
+                    rows.push(self.brief_step(link, name, place.clone(), above));
+                } else {
+                    let sentence = Some(self.link_sentence(link));
+                    rows.extend(self.step(link.to, name, false, place.clone(), sentence));
+                }
+            }
+        }
+        let others = self.causes.root_count(id) - usize::from(self.causes.has_root(id, id));
+        if others > MOST_CHAINS {
+            rows.push(
+                Line::new(
+                    Role::Dim,
+                    format!("… and {}.", count(others - MOST_CHAINS, "more root cause")),
+                )
+                .into(),
+            );
+        }
+        rows.extend(self.avoidable(id).into_iter().chain(self.verdicts(id)).map(Row::from));
+        rows
+    }
+
+    fn step(
+        &self,
+        id: ChangeId,
+        name: &str,
+        is_root: bool,
+        place: Option<Place>,
+        sentence: Option<Line>,
+    ) -> Vec<Row> {
+        let change = self.plan.change(id);
+        let head = Line::new(Role::Dim, if is_root { "" } else { "└ " })
+            .then(Kind::of(change).sign())
+            .with(Role::Strong, name)
+            .with(Role::RootCause, if is_root { "  ROOT CAUSE" } else { "" })
+            .then(if name == "this" { Line::default() } else { data_mark(change) })
+            .with(
+                Role::Place,
+                place.as_ref().map(|place| format!("  {place}")).unwrap_or_default(),
+            );
+        let target = Target::Change(ChangeRef { unit: self.unit, change: id });
+        let row =
+            |line| Row { line, target: target.clone(), place: place.clone(), ..Row::default() };
+        std::iter::once(head).chain(sentence.map(|line| line.indented(4))).map(row).collect()
+    }
+
+    /// `└ ± aws_ebs_volume.logs[0]  availability_zone  :19`, with no file if `above` has the same.
+    fn brief_step(
+        &self,
+        link: &Link,
+        name: &str,
+        place: Option<Place>,
+        above: Option<Place>,
+    ) -> Row {
+        let change = self.plan.change(link.to);
+        let at = place.as_ref().map(|place| match above {
+            Some(above) if above.file == place.file => format!("  :{}", place.line),
+            _ => format!("  {place}"),
+        });
+        let line = Line::new(Role::Dim, "└ ")
+            .then(Kind::of(change).sign())
+            .with(Role::Strong, name)
+            .with(Role::Plain, format!("  {}", self.link_gist(link)))
+            .then(data_mark(change))
+            .with(Role::Place, at.unwrap_or_default());
+        let target = Target::Change(ChangeRef { unit: self.unit, change: link.to });
+        Row { line, target, place, ..Row::default() }
+    }
+
+    /// One change of the tree under a root, with the link that leads to it.
+    pub fn branch(&self, branch: Branch) -> Vec<Row> {
+        let Branch { change: id, root, depth } = branch;
+        let link = self.causes.link_towards(id, root);
+        let (span, sentence) = match (self.causes.root_cause(id), &link) {
+            (Some(cause), _) if depth == 0 => (cause.span, Some(self.root_sentence(id, cause))),
+            (_, Some(link)) => (self.narrowed(link), Some(self.link_sentence(link))),
+            _ => (Span::NOWHERE, None),
+        };
+        let change = self.plan.change(id);
+        let name =
+            if depth > 0 && change.address.module() == self.plan.change(root).address.module() {
+                change.address.local()
+            } else {
+                change.address.as_str()
+            };
+        let mut rows = self.step(id, name, depth == 0, self.place(span), sentence);
+        // What was said of the step above is not said again of all that follows from it.
+        let above = link.map(|link| link.from).filter(|_| depth > 0);
+        let avoidable =
+            self.avoidable(id).filter(|_| above.and_then(|above| self.avoidable(above)).is_none());
+        let mut verdicts = self.verdicts(id);
+        if above.is_some_and(|above| self.causes.evidence(above) == self.causes.evidence(id)) {
+            verdicts.retain(|line| Some(line) != self.caveat(id).as_ref());
+        }
+        rows.extend(avoidable.into_iter().chain(verdicts).map(|line| Row::from(line.indented(4))));
+        rows.iter_mut()
+            .for_each(|row| row.line.indent += 2 * depth.saturating_sub(1).min(DEEPEST_INDENT));
+        rows
+    }
+
+    fn avoidable(&self, id: ChangeId) -> Option<Line> {
+        (self.plan.change(id).action.is_replace() && self.causes.is_avoidable(id)).then(|| {
+            Line::new(Role::Create, "Probably avoidable: ")
+                .with(Role::Plain, "the old value should come back.")
+        })
+    }
+
+    /// What else follows from the chains, and how sure they are.
+    fn verdicts(&self, id: ChangeId) -> Vec<Line> {
+        let (change, mut lines) = (self.plan.change(id), Vec::new());
+        if let Some(block) = self
+            .causes
+            .inherited_order(&change.address)
+            .filter(|_| change.action == Action::Replace(ReplaceOrder::CreateThenDelete))
+        {
+            lines.push(Line::new(
+                Role::Dim,
+                format!("It inherits create_before_destroy from {block}, which depends on it."),
+            ));
+        }
+        lines.extend(self.caveat(id));
+        lines
+    }
+
+    pub fn caveat(&self, id: ChangeId) -> Option<Line> {
+        let has_hcl = self.causes.source().provenance != Provenance::Plan;
+        let (label, rest) = match self.causes.evidence(id) {
+            Evidence::None if self.plan.format == Format::Stream => {
+                ("Cannot tell why: ", "the -json stream has no values. Open the saved plan.")
+            }
+            Evidence::None if has_hcl => {
+                ("Cannot tell why: ", "nothing in the source accounts for it.")
+            }
+            Evidence::None => (
+                "Cannot tell why ",
+                "from this input alone. Pass --source DIR, or open the saved plan.",
+            ),
+            Evidence::Inferred if has_hcl => {
+                ("Inferred: ", "the source leaves a step open, or does not give the planned value.")
+            }
+            Evidence::Inferred => (
+                "Inferred ",
+                "from matching values and dependencies. --source DIR would confirm it.",
+            ),
+            Evidence::Plan | Evidence::Source => return None,
+        };
+        let reason = reason(self.plan.change(id))
+            .filter(|_| self.causes.evidence(id) == Evidence::None)
+            .map(|reason| reason + " ");
+        Some(
+            Line::new(Role::Plain, reason.unwrap_or_default())
+                .with(Role::Warning, label)
+                .with(Role::Plain, rest),
+        )
+    }
+
+    pub fn place(&self, span: Span) -> Option<Place> {
+        self.causes.source().place(span)
+    }
+
+    fn sides(&self, id: ChangeId) -> Sides {
+        let sides = self.plan.open(self.plan.change(id)).unwrap_or_default();
+        match self.secrecy {
+            Secrecy::Masked => sides,
+            Secrecy::Revealed => {
+                Sides { before: sides.before.revealed(), after: sides.after.revealed() }
+            }
+        }
+    }
+
+    /// A path as far as it may be shown.
+    pub fn public(&self, id: ChangeId, path: &Path) -> Path {
+        if path.0.len() > 1 { self.sides(id).public_path(path.steps()) } else { path.clone() }
+    }
+}

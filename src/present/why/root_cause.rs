@@ -1,0 +1,157 @@
+//! A root cause in words: what acts, and what it does to which value.
+
+use super::Narrator;
+use crate::cause::{RootCause, RootKind};
+use crate::diff::Node;
+use crate::model::{Action, ChangeId, Path, Sides, Value};
+use crate::present::change::reason;
+use crate::present::value::{brief, brief_change};
+use crate::present::{Line, Role, count};
+use crate::review::{Edit, Hidden, edits};
+
+/// A sentence gives the values of this many attributes.
+const MOST_VALUES: usize = 3;
+
+/// The words for changing, adding and removing.
+type Verbs = [&'static str; 3];
+const PRESENT: Verbs = ["changes ", "adds ", "removes "];
+const PAST: Verbs = ["changed ", "added ", "removed "];
+
+fn plain(text: &str) -> Line {
+    Line::new(Role::Plain, text)
+}
+
+impl Narrator<'_> {
+    pub(super) fn root_sentence(&self, id: ChangeId, cause: &RootCause) -> Line {
+        let (change, sides) = (self.plan.change(id), self.sides(id));
+        let does = || effects(&sides, &cause.attributes, PRESENT);
+        let code = |text: &str| Line::new(Role::Code, text);
+        let sentence = match &cause.kind {
+            RootKind::Edited => plain("An edit ").then(does()).then(self.set_by(id, &sides, cause)),
+            RootKind::Variable(name) => code(name).then(plain(", or an edit, ")).then(does()),
+            RootKind::Lookup(name) => {
+                plain("What ").then(code(name)).then(plain(" reads now, or an edit, ")).then(does())
+            }
+            RootKind::File(name) => {
+                plain(&format!("A file that {name}() reads, or an edit, ")).then(does())
+            }
+            RootKind::WasUnset => plain("The configuration ")
+                .then(does())
+                .then(plain(", which the state lacks, as after an import")),
+            RootKind::Shifted(from) => plain("A shift of indexes ").then(does()).then(plain(
+                &format!(" to what {} had", self.plan.change(*from).address.key_text()),
+            )),
+            RootKind::Impure(name) if name.is_empty() => {
+                plain("Probably timestamp() or uuid(), as nothing upstream is unknown, ")
+                    .then(does())
+            }
+            RootKind::Impure(name) => {
+                code(&format!("{name}() ")).then(does()).then(plain(" on every plan"))
+            }
+            RootKind::Provider if cause.attributes.is_empty() => {
+                plain("The provider asks for it; no argument that is set changes")
+            }
+            RootKind::Provider => plain("The provider or one of its defaults ").then(does()),
+            RootKind::Drift => {
+                let drift = self.plan.drift_of(&change.address);
+                let drift = drift.and_then(|drift| self.plan.open(drift).ok()).unwrap_or_default();
+                plain("Something outside Terraform ").then(effects(&drift, &cause.attributes, PAST))
+            }
+            RootKind::DeletedOutside => {
+                plain("It was deleted outside Terraform, so it is created again")
+            }
+            RootKind::New => plain("It is new in the configuration"),
+            RootKind::Deposed => plain("It is left over from a replacement that failed half-way"),
+            RootKind::Moved => plain("A moved block gives it a new address"),
+            RootKind::Imported => plain("An import block adopts it"),
+            RootKind::Tainted | RootKind::Requested | RootKind::Check | RootKind::Removed => {
+                return plain(reason(change).as_deref().unwrap_or(match change.action {
+                    Action::Forget => "A removed block takes it out of the state.",
+                    _ => "The plan gives no reason: it left the configuration, or this is a destroy plan.",
+                }));
+            }
+        };
+        sentence.with(Role::Plain, ".")
+    }
+
+    /// `, set by var.owner`, for one attribute whose expression is short and no mere literal.
+    fn set_by(&self, id: ChangeId, sides: &Sides, cause: &RootCause) -> Line {
+        let [attribute] = &cause.attributes[..] else { return Line::default() };
+        let tells = |written: &String| {
+            let is_computed = written.contains(['.', '(']) && !written.starts_with(['"', '{', '[']);
+            (is_computed || written.contains("${")) && !written.ends_with('…')
+        };
+        match self.excerpt(id, sides, attribute, [cause.span; 2]).filter(tells) {
+            Some(written) => plain(", set by ").with(Role::Code, written),
+            None => Line::default(),
+        }
+    }
+}
+
+/// `changes a (1 → 2) and adds "x" to b`, narrowed to what differs inside lists and documents.
+fn effects(sides: &Sides, attributes: &[Path], verbs: Verbs) -> Line {
+    let mut paths: Vec<_> = attributes.iter().map(|path| sides.public_path(path.steps())).collect();
+    paths.dedup();
+    let (mut line, mut last_verb) = (Line::default(), "");
+    for (at, path) in paths.iter().take(MOST_VALUES).enumerate() {
+        let (verb, rest) = effect(&sides.at(path.steps()), path, verbs);
+        let joint = match at {
+            0 => "",
+            _ if at + 1 == paths.len() => " and ",
+            _ => ", ",
+        };
+        line = line
+            .then(plain(joint))
+            .then(plain(if verb == last_verb { "" } else { verb }))
+            .then(rest);
+        last_verb = verb;
+    }
+    match paths.len() {
+        0 => plain(verbs[0]).with(Role::Plain, "a value"),
+        all if all > MOST_VALUES => {
+            line.with(Role::Dim, format!(" and {} more", all - MOST_VALUES))
+        }
+        _ => line,
+    }
+}
+
+fn effect(part: &Sides, path: &Path, [changes, adds, removes]: Verbs) -> (&'static str, Line) {
+    let named = |value: &Value| Value::map([("".into(), value.clone())]);
+    let whole = Sides { before: named(&part.before), after: named(&part.after) };
+    let (found, _) = edits(&Node::root(&whole, &[]), &Hidden::default());
+    let code = |path: &Path| Line::new(Role::Code, path.to_string());
+    let with_values = |path: &Path, before: &Value, after: &Value| {
+        (changes, code(path).then(in_brackets(brief_change(before, after))))
+    };
+    let [Edit { path: inner, before, after, .. }] = &found[..] else {
+        return match found.len() {
+            0 => with_values(path, &part.before, &part.after),
+            many => (changes, code(path).then(plain(&format!(" in {}", count(many, "place"))))),
+        };
+    };
+    let path = Path([path.steps(), inner.0.get(1..).unwrap_or_default()].concat());
+    // An element is added to its list; an entry is added under its own name.
+    let list = match path.0.split_last() {
+        Some((last, list)) if last.name().is_none() => Some(Path(list.to_vec())),
+        _ => None,
+    };
+    let member = |value: &Value, role: Role, joint: &str| match &list {
+        Some(list) => brief(value, 0, role).then(plain(joint)).then(code(list)),
+        None => code(&path).then(in_brackets(brief(value, 0, role))),
+    };
+    let is_set = |value: &&Value| **value != Value::Null;
+    match (before.as_ref().filter(is_set), after.as_ref().filter(is_set)) {
+        (_, Some(Value::Unknown)) | (None, None) => (changes, code(&path)),
+        (None, Some(new)) => (adds, member(new, Role::Create, " to ")),
+        (Some(old), None) => (removes, member(old, Role::Delete, " from ")),
+        (Some(old), Some(new)) => with_values(&path, old, new),
+    }
+}
+
+/// A mask brings its own brackets.
+fn in_brackets(values: Line) -> Line {
+    match &values.spans[..] {
+        [only] if only.text().starts_with('(') => plain(" ").then(values),
+        _ => plain(" (").then(values).then(plain(")")),
+    }
+}
