@@ -27,6 +27,39 @@ pub struct Entry {
 }
 
 commands! {
+    "Find" {
+        Search "search" "/" "Filter the list, or search in the details",
+        FilterAction "filter_action" "f" "Filter by action: each press picks the next",
+        Origin "origin" "o" "Go to where the unknown or changed value comes from",
+        RootCause "root_cause" "w" "Go to the root cause",
+        Back "back" "b backspace ctrl-o" "Go back",
+    }
+    "Act" {
+        Copy "copy" "y" "Copy an address, a command, a value or the fixes",
+        Edit "edit" "e" "Open the source at this line in $EDITOR",
+        Reveal "reveal" "s" "Show or mask the secret under the cursor",
+        Replan "replan" "r" "Plan again (under `whyplan plan`), or read the files again",
+    }
+    "Views" {
+        Changes "changes" "1" "Changes",
+        Causes "causes" "2" "Causes: roots first, with what follows from them",
+        Fixes "fixes" "3" "Fixes",
+        State "state" "4" "State",
+        Problems "problems" "5" "Problems: errors, failed checks, drift",
+        Review "review" "6" "Review: alike changes as one",
+        Since "since" "7" "What differs from the plan before",
+    }
+    "Review" {
+        Mark "mark" "space m" "Mark as reviewed; in Fixes, select",
+        MarkAll "mark_all" "A" "The same for everything that the filter matches",
+        NextUnreviewed "next_unreviewed" "." "Next change that is not reviewed",
+        Hide "hide" "x" "Hide this attribute everywhere",
+        Unhide "unhide" "X" "Show all hidden attributes again",
+    }
+    "Fixes" {
+        Format "format" "p" "Preview the script as commands or as HCL",
+        Write "write" "W" "Write the script to a file",
+    }
     "Move" {
         Down "down" "j down" "Down",
         Up "up" "k up" "Up",
@@ -51,39 +84,6 @@ commands! {
         Unchanged "unchanged" "u" "Show or hide what is unchanged",
         SideBySide "side_by_side" "v" "Diff side by side or unified",
         Zoom "zoom" "z" "Give the whole window to this pane",
-    }
-    "Find" {
-        Search "search" "/" "Filter the list, or search in the details",
-        FilterAction "filter_action" "f" "Filter by action: each press picks the next",
-        Origin "origin" "o" "Go to where the unknown or changed value comes from",
-        RootCause "root_cause" "w" "Go to the root cause",
-        Back "back" "b backspace ctrl-o" "Go back",
-    }
-    "Act" {
-        Copy "copy" "y" "Copy an address, a command, a value or the fixes",
-        Edit "edit" "e" "Open the source at this line in $EDITOR",
-        Reveal "reveal" "s" "Show or mask the secret under the cursor",
-        Replan "replan" "r" "Plan again (under `whyplan plan`), or read the files again",
-    }
-    "Review" {
-        Mark "mark" "space m" "Mark as reviewed; in Fixes, select",
-        MarkAll "mark_all" "A" "The same for everything that the filter matches",
-        NextUnreviewed "next_unreviewed" "." "Next change that is not reviewed",
-        Hide "hide" "x" "Hide this attribute everywhere",
-        Unhide "unhide" "X" "Show all hidden attributes again",
-    }
-    "Fixes" {
-        Format "format" "p" "Preview the script as commands or as HCL",
-        Write "write" "W" "Write the script to a file",
-    }
-    "Views" {
-        Changes "changes" "1" "Changes",
-        Causes "causes" "2" "Causes: roots first, with what follows from them",
-        Fixes "fixes" "3" "Fixes",
-        State "state" "4" "State",
-        Problems "problems" "5" "Problems: errors, failed checks, drift",
-        Review "review" "6" "Review: alike changes as one",
-        Since "since" "7" "What differs from the plan before",
     }
     "General" {
         Help "help" "? f1" "This help",

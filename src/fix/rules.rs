@@ -75,6 +75,11 @@ impl ImportRules {
         Ok(rules)
     }
 
+    /// Whether the import ID of this type is itself a secret, as a password's is.
+    pub fn has_secret_id(&self, resource_type: &str) -> bool {
+        self.get(resource_type).secret
+    }
+
     /// A type that no rule names gets an unverified one that offers its `id`.
     pub(super) fn get(&self, resource_type: &str) -> Rule {
         let built_in = || Some(parse_row(built_in_row(resource_type)?).ok()?.1);

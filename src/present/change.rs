@@ -298,12 +298,15 @@ pub fn notes(analysis: &Analysis, at: ChangeRef) -> Vec<Line> {
         change.previous_address().map(|old| Line::new(Role::Plain, format!("Moved from {old}."))),
     );
     if let Some(import) = change.importing() {
+        let is_masked = analysis.preferences.secrecy == Secrecy::Masked
+            && analysis.preferences.rules.has_secret_id(change.address.resource_type());
         notes.push(Line::new(
             Role::Plain,
-            import
-                .id
-                .as_ref()
-                .map_or("Imported.".to_owned(), |id| format!("Imported from \"{}\".", shown(id))),
+            match &import.id {
+                None => "Imported.".to_owned(),
+                Some(_) if is_masked => "Imported from an ID that is a secret.".to_owned(),
+                Some(id) => format!("Imported from \"{}\".", shown(id)),
+            },
         ));
         notes.extend(
             change
@@ -336,9 +339,6 @@ pub fn diff_rows(plan: &Plan, change: &Change, view: &DiffView) -> Vec<Row> {
             "The input holds no values for it."
         })];
     }
-    // With nothing on one side, two columns would only halve the room.
-    let unified = DiffView { side_by_side: false, ..view.clone() };
-    let view = if root.status == Status::Changed { view } else { &unified };
     let is_idle = root.status == Status::Same && change.action == Action::Update;
     is_idle
         .then(|| remark("No value changes: only what is marked as sensitive does."))

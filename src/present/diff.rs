@@ -18,6 +18,8 @@ const CONTEXT: usize = 2;
 const LONGEST_PAIR: usize = 70;
 /// A long string's unchanged stretch is cut down to this many bytes at either end.
 const LONG_CONTEXT: usize = 400;
+/// A compact diff of a replacement lists this many attributes that are only reset.
+const MOST_RESETS: usize = 4;
 const FORCES: &str = "  # forces replacement";
 
 /// How the user wants a diff shown.
@@ -30,6 +32,8 @@ pub struct DiffView {
     pub secrecy: Secrecy,
     pub hidden: Hidden,
     pub side_by_side: bool,
+    /// Folds what a replacement merely resets, so that the fix under the diff stays in view.
+    pub is_compact: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -48,6 +52,7 @@ pub fn rows(root: &Node, view: &DiffView) -> Vec<Row> {
         path: Path::default(),
         in_secret: None,
         in_forced: false,
+        in_columns: view.side_by_side,
         hidden: 0,
         is_listing: root.status == Status::Same,
     };
@@ -76,6 +81,8 @@ struct Writer<'a> {
     /// The revealed secret that the current node is part of.
     in_secret: Option<FoldId>,
     in_forced: bool,
+    /// Whether the current attribute is laid out side by side.
+    in_columns: bool,
     hidden: usize,
     /// Nothing changes at all, as in a state, so nothing is folded for being unchanged.
     is_listing: bool,
@@ -126,7 +133,7 @@ impl Writer<'_> {
     ) {
         let line = line.indented(2 * depth);
         let is_one_sided = matches!(status, Status::Added | Status::Removed);
-        let columns = (self.view.side_by_side && is_one_sided).then(|| {
+        let columns = (self.in_columns && is_one_sided).then(|| {
             let side = |shown: bool| if shown { line.clone() } else { Line::default() };
             Box::new([side(status != Status::Added), side(status != Status::Removed)])
         });
@@ -155,6 +162,12 @@ impl Writer<'_> {
 
     fn child(&mut self, child: &Node, parent: FoldId, depth: usize) {
         self.path.0.extend(child.step.clone());
+        if depth == 0 {
+            // With nothing known on one side, two columns would only halve the room.
+            self.in_columns = self.view.side_by_side
+                && child.status == Status::Changed
+                && !child.becomes_unknown();
+        }
         if !self.in_forced && self.view.hidden.hides(self.path.steps(), child.forces) {
             self.hidden += usize::from(child.status != Status::Same);
         } else {
@@ -301,7 +314,7 @@ impl Writer<'_> {
                     (Some(old), Some(new)) => marked(old, new, "\""),
                     _ => [inline(old, Role::Delete), inline(new, Role::Create)],
                 };
-                let columns = self.view.side_by_side.then(|| {
+                let columns = (self.in_columns && !node.becomes_unknown()).then(|| {
                     Box::new(
                         [
                             named(Status::Removed).then(old_text.clone()),
@@ -412,7 +425,28 @@ impl Writer<'_> {
         });
         let (shown, folded) =
             children.split_at(children.partition_point(|child| !is_folded(child)));
+        let is_reset = |child: &&Node| {
+            child.forces == Forces::No
+                && (child.becomes_unknown() || is_noise(child) || loses_default(child))
+                && child.step.as_ref().and_then(Step::name) != Some("id")
+        };
+        let is_replaced =
+            depth == 0 && shown.first().is_some_and(|first| first.forces != Forces::No);
+        let folds_resets = self.view.is_compact
+            && is_replaced
+            && shown.iter().filter(is_reset).count() > MOST_RESETS;
+        let (resets, shown): (Vec<_>, Vec<_>) =
+            shown.iter().partition(|child| folds_resets && is_reset(child));
         shown.iter().for_each(|child| self.child(child, id, depth));
+        self.folded(
+            resets.len(),
+            "reset or unknown attribute",
+            derive(id, "resets"),
+            depth,
+            &mut |this| {
+                resets.iter().for_each(|child| this.child(child, id, depth));
+            },
+        );
         self.folded(
             folded.len(),
             if is_whole { "unset attribute" } else { "unchanged attribute" },
@@ -523,17 +557,26 @@ impl Writer<'_> {
                 .map(|(status, text)| text.map(|text| sign(status).then(text).indented(2 * depth)))
         });
         let row = |line| Row { line, target: target.clone(), ..Row::default() };
-        if self.view.side_by_side {
+        if self.in_columns {
             let rows = pairs.map(|pair| pair.map(Option::unwrap_or_default));
-            self.rows.extend(rows.map(|[old, new]| Row {
-                columns: Some(Box::new([old.clone(), new.clone()])),
-                ..row(old.then(new))
+            self.rows.extend(rows.map(|sides| Row {
+                columns: Some(Box::new(sides)),
+                ..row(Line::default().indented(2 * depth))
             }));
         } else {
             let (old, new): (Vec<_>, Vec<_>) = pairs.map(|[old, new]| (old, new)).unzip();
             self.rows.extend(old.into_iter().chain(new).flatten().map(row));
         }
     }
+}
+
+/// `false → null` or `0 → null`: a provider's own default, which a replacement sets again.
+fn loses_default(node: &Node) -> bool {
+    let [before, after] = node.sides();
+    after.is_none()
+        && before.is_some_and(|old| {
+            old.as_str().is_none() && matches!(old.scalar_text(), Some("false" | "0"))
+        })
 }
 
 /// Both texts with the words that differ marked, unless nearly all of them do.

@@ -47,6 +47,15 @@ pub struct Attribute {
     pub is_secret: bool,
 }
 
+impl Row {
+    /// What it says in one column. Only a pair of text lines has no unified form.
+    pub fn unified(&self) -> impl Iterator<Item = &Line> {
+        let sides = self.columns.as_deref().filter(|_| self.line.spans.is_empty());
+        let sides_shown = sides.into_iter().flatten().filter(|side| !side.spans.is_empty());
+        sides.is_none().then_some(&self.line).into_iter().chain(sides_shown)
+    }
+}
+
 impl From<Line> for Row {
     fn from(line: Line) -> Row {
         Row { line, ..Row::default() }

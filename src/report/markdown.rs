@@ -42,6 +42,7 @@ pub fn diff_line(line: &Line) -> String {
         Some("+") => '+',
         Some("-") => '-',
         Some("~") => '!',
+        Some("±") => return format!("!{text}"),
         _ => return format!(" {text}"),
     };
     format!("{sign} {:1$}{2}", "", line.indent, &text[line.indent + 1..])

@@ -41,9 +41,8 @@ pub fn fingerprint(plan: &Plan, change: &Change, this_plan: &str) -> Fingerprint
     parts.add(&change.action.words().join(","));
     parts.add(change.reason.as_ref().map_or("", |reason| reason.word()));
     parts.add(change.previous_address().map_or("", |old| old.as_str()));
-    parts.add(&change.importing().map_or_else(String::new, |import| {
-        format!("import {}", plan.redact_for(change, import.id.as_deref().unwrap_or_default()))
-    }));
+    // Not the import's ID, which can be a secret. The object's own ID below stands for it.
+    parts.add(if change.importing().is_some() { "import" } else { "" });
     let sides = plan
         .open(change)
         .ok()

@@ -367,6 +367,7 @@ impl App {
             secrecy: material.analysis.preferences.secrecy,
             hidden: material.hidden.clone(),
             side_by_side,
+            is_compact: true,
             ..reading.view.clone()
         };
         let width = if width == 0 { usize::from(self.size.0) } else { width };

@@ -246,7 +246,7 @@ impl App {
                 && (*at == 0 || lines[at - 1].0 != *row);
             holds(line)
                 || (starts_wrapped
-                    && holds(&reading.details.rows[*row].line)
+                    && reading.details.rows[*row].unified().any(holds)
                     && !lines[*at..]
                         .iter()
                         .take_while(|(other, _)| other == row)

@@ -13,7 +13,7 @@ use super::views::View;
 use crate::config::{Command, Key, Shell};
 use crate::fix::{self, BatchKind, FixId, ScriptFormat, Selection, Subject};
 use crate::model::{Secrecy, Value, json};
-use crate::present::{Line, Role, Target, count, escape};
+use crate::present::{Line, Role, Row, Target, count, escape};
 
 /// Some terminals drop or cut what is sent to the clipboard from about this size.
 const LONGEST_SAFE: usize = 6_000;
@@ -154,9 +154,8 @@ impl App {
                 ..clip
             });
         }
-        // Side by side, a row's own line is still the unified one.
-        let shown: String =
-            self.reading.details.rows.iter().map(|row| format!("{}\n", row.line)).collect();
+        let lines = self.reading.details.rows.iter().flat_map(Row::unified);
+        let shown: String = lines.map(|line| format!("{line}\n")).collect();
         let clip = self.clip(
             if subject.is_some() { "diff, as shown" } else { "text, as shown" },
             shown,

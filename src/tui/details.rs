@@ -41,16 +41,16 @@ pub struct Details {
 
 impl Request {
     pub fn build(&self) -> Details {
-        let mut rows = self.rows();
+        let rows = self.rows();
         let (room, mut lines) = (self.width.saturating_sub(GUTTER), Vec::new());
-        for (at, row) in rows.iter_mut().enumerate() {
+        for (at, row) in rows.iter().enumerate() {
             let wrapped = |line: Line, room| wrap(spelled(line, self.ascii), room);
-            match row.columns.take() {
+            match row.columns.as_deref().cloned() {
                 None => {
                     lines.extend(wrapped(row.line.clone(), room).into_iter().map(|line| (at, line)))
                 }
                 Some(columns) => {
-                    let half = room.saturating_sub(1) / 2;
+                    let half = room.saturating_sub(3) / 2;
                     let [old, new] = columns.map(|side| wrapped(side, half));
                     lines.extend((0..old.len().max(new.len())).map(|line| {
                         let (left, right) = (
@@ -61,7 +61,7 @@ impl Request {
                         (
                             at,
                             left.with(Role::Plain, gap)
-                                .with(Role::Dim, if self.ascii { "|" } else { "│" })
+                                .with(Role::Dim, if self.ascii { " | " } else { " │ " })
                                 .with(Role::Plain, " ".repeat(right.indent))
                                 .then(right),
                         )
@@ -325,13 +325,10 @@ impl Request {
         if members == 1 {
             return self.change(first);
         }
-        let title = label(&self.material, &self.tree, self.node)
-            .0
-            .with(Role::Strong, format!(", on {}", count(members, "resource")));
         let mut rows = vec![
-            title.into(),
-            Line::new(Role::Dim, "They differ only in their own names and IDs. The first:").into(),
-            Row::default(),
+            Line::new(Role::Strong, format!("The same on {}", count(members, "resource")))
+                .with(Role::Dim, ", apart from their own names and IDs. The first:")
+                .into(),
         ];
         rows.extend(self.change(first));
         section(&mut rows, "All of them", "");

@@ -8,7 +8,7 @@ use super::layout::Layout;
 use super::views::View;
 use super::wrap::{text_width, width};
 use crate::config::Command;
-use crate::present::{Line, Role, Target, count, number};
+use crate::present::{Line, Role, Target, count};
 
 pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let (app, room) = (canvas.app, usize::from(area.width));
@@ -58,7 +58,11 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
                 .len()
                 .saturating_sub(app.reading.top + usize::from(Layout::of(app).details.height));
             let more = if below > 0 && Layout::of(app).details.height > 0 {
-                format!("{} more, {} ", number(below), app.config.keymap.hint(Command::ScrollDown))
+                format!(
+                    "{} scrolls {} ",
+                    app.config.keymap.hint(Command::ScrollDown),
+                    count(below, "line")
+                )
             } else {
                 String::new()
             };

@@ -138,9 +138,8 @@ impl App {
                 (KeyCode::Up, _) if prompt == Prompt::Filter => self.list_mut().move_by(-1),
                 (KeyCode::Down, _) if prompt == Prompt::Filter => self.list_mut().move_by(1),
                 (KeyCode::Enter, _) if prompt == Prompt::File => return self.write_script(&text),
-                (KeyCode::Enter, _) if prompt == Prompt::Find || text.parse::<Query>().is_ok() => {
-                    return;
-                }
+                (KeyCode::Enter, _) if prompt == Prompt::Find => return self.seek(0, true),
+                (KeyCode::Enter, _) if text.parse::<Query>().is_ok() => return,
                 (KeyCode::Esc, _) => return self.typed(prompt, ""),
                 _ => {}
             },

@@ -14,6 +14,8 @@ use crate::present::{Line, Role};
 /// Of a longer text, only the start is previewed.
 const LONGEST_PREVIEW: usize = 1 << 16;
 
+const KEY_COLUMN: usize = 23;
+
 const QUERIES: [(&str, &str); 8] = [
     ("bucket  !test", "An address, fuzzily. ! negates any word"),
     ("action:replace,delete", "Also create, update, read, forget, import, move"),
@@ -27,7 +29,13 @@ const QUERIES: [(&str, &str); 8] = [
 
 pub fn help_lines(app: &App) -> Vec<Line> {
     let entry = |left: &str, right: &str| {
-        Line::new(Role::Code, format!("{left:<22} ")).with(Role::Plain, right).indented(2)
+        let room = usize::from(app.size.0).saturating_sub(KEY_COLUMN + 2).max(20);
+        let mut left = left.to_owned();
+        wrap(Line::new(Role::Plain, right), room).into_iter().map(move |line| {
+            Line::new(Role::Code, format!("{:<KEY_COLUMN$}", std::mem::take(&mut left) + " "))
+                .then(line)
+                .indented(2)
+        })
     };
     let mut lines = Vec::new();
     for group in COMMANDS.chunk_by(|a, b| a.group == b.group) {
@@ -35,10 +43,10 @@ pub fn help_lines(app: &App) -> Vec<Line> {
         let keys = |command| {
             app.config.keymap.keys(command).map(|key| key.to_string()).collect::<Vec<_>>().join(" ")
         };
-        lines.extend(group.iter().map(|row| entry(&keys(row.command), row.help)));
+        lines.extend(group.iter().flat_map(|row| entry(&keys(row.command), row.help)));
     }
     lines.push(Line::new(Role::Heading, "Search").indented(1));
-    lines.extend(QUERIES.map(|(query, meaning)| entry(query, meaning)));
+    lines.extend(QUERIES.into_iter().flat_map(|(query, meaning)| entry(query, meaning)));
     lines.push(Line::new(Role::Heading, "Signs").indented(1));
     let signs = KINDS.into_iter().fold(Line::default().indented(2), |line, kind| {
         line.then(kind.sign()).with(Role::Plain, format!("{}   ", kind.word()))

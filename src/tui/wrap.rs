@@ -64,7 +64,7 @@ pub fn truncate(line: Line, room: usize, ellipsis: &str) -> Line {
     cut.with(Role::Dim, ellipsis)
 }
 
-/// Breaks a line into rows, at spaces where it can. Nothing is lost.
+/// Breaks a line into rows, at spaces where it can. Nothing but such a space is lost.
 pub fn wrap(line: Line, room: usize) -> Vec<Line> {
     let room = room.max(2);
     if line.spans.iter().map(|span| span.text().len()).sum::<usize>() < 8 * room
@@ -117,6 +117,10 @@ pub fn wrap(line: Line, room: usize) -> Vec<Line> {
             if !rest.is_empty() {
                 rows.push(std::mem::replace(&mut row, Line::default().indented(hang)));
                 used = hang;
+                // The break stands for the space that it falls on.
+                if span.role() != Role::Code && !part.ends_with(' ') {
+                    rest = rest.strip_prefix(' ').filter(|rest| !rest.is_empty()).unwrap_or(rest);
+                }
             }
         }
     }
@@ -144,7 +148,9 @@ mod tests {
                 line.spans.iter().map(|span| span.text()).collect::<String>()
             });
             let rows = wrap(line.clone(), room);
-            assert_eq!(rows.iter().map(text).collect::<String>(), text(&line));
+            let kept: String = rows.iter().map(text).collect();
+            assert_eq!(kept.replace(' ', ""), text(&line).replace(' ', ""));
+            assert!(text(&line).len() - kept.len() < rows.len());
             assert!(rows.iter().all(|row| width(row) <= room.max(2)), "{rows:?} in {room}");
             assert!(width(&truncate(line, room, "…")) <= room);
         }

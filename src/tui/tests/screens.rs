@@ -1,0 +1,66 @@
+//! Whole screens, compared with their snapshots.
+
+use insta::assert_snapshot;
+use ratatui::style::Color;
+
+use super::*;
+use crate::config::Theme;
+
+#[test]
+fn the_first_screen_shows_the_worst_change_and_its_cause() {
+    assert_snapshot!("first_80x24", Session::open(DEMO, SMALL).screen());
+    assert_snapshot!("first_160x45", Session::open(DEMO, LARGE).screen());
+}
+
+#[test]
+fn each_view() {
+    let mut session = Session::open(DEMO, (120, 30));
+    for (key, name) in [("2", "causes"), ("3", "fixes"), ("4", "state"), ("6", "review")] {
+        assert_snapshot!(name, session.press(key).screen());
+    }
+    assert_snapshot!("problems", Session::open(SHAPES, (120, 30)).press("5").screen());
+}
+
+#[test]
+fn every_kind_of_change_in_the_tree() {
+    assert_snapshot!("kinds", Session::open(SHAPES, (80, 45)).press("z").screen());
+}
+
+#[test]
+fn a_nested_diff_unified_and_side_by_side() {
+    let mut session = Session::open(SHAPES, (100, 45));
+    assert_snapshot!("unified", session.press("/ data.values enter tab z").screen());
+    assert_snapshot!("side_by_side", session.press("v").screen());
+}
+
+#[test]
+fn overlays() {
+    assert_snapshot!("help", Session::open(DEMO, SMALL).press("?").screen());
+    assert_snapshot!("copy", Session::open(DEMO, SMALL).press("y j").screen());
+    assert_snapshot!("search", Session::open(DEMO, SMALL).press("/ attach").screen());
+}
+
+#[test]
+fn ascii_mode_draws_nothing_else() {
+    let mut session = Session::open(DEMO, LARGE);
+    session.app.ascii = true;
+    for keys in ["j", "E tab E", "2", "3", "4", "5", "6 space", "y", "esc ?", "ctrl-f"] {
+        assert!(session.press(keys).screen().is_ascii(), "{}", session.screen());
+    }
+}
+
+#[test]
+fn each_theme_keeps_to_its_colours() {
+    let colours = |theme| {
+        let mut session = Session::open(SHAPES, LARGE);
+        session.app.config.theme = theme;
+        let cells = session.buffer().content;
+        assert!(cells.iter().all(|cell| cell.bg == Color::Reset));
+        cells.iter().map(|cell| cell.fg).filter(|fg| *fg != Color::Reset).collect::<Vec<_>>()
+    };
+    assert_eq!(colours(Theme::Mono), []);
+    let own = colours(Theme::Terminal);
+    assert!(own.contains(&Color::Red));
+    assert!(!own.iter().any(|fg| matches!(fg, Color::Indexed(_) | Color::Rgb(..))));
+    assert_ne!(colours(Theme::Dark), colours(Theme::Light));
+}
