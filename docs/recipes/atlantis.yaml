@@ -10,5 +10,5 @@ workflows:
         - init
         - plan
         - run: whyplan why "$PLANFILE" --filter action:delete,replace
-        # A failed step leaves the plan in place, so it is removed, and cannot be applied.
+        # A denied plan is removed, so that it cannot be applied.
         - run: whyplan check "$PLANFILE" --deny 'action:delete,replace is:stateful' || { rm "$PLANFILE"; exit 1; }
