@@ -1,6 +1,5 @@
 //! A group of alike changes, as one line.
 
-use super::cause::pattern;
 use super::change::{Kind, data_mark, gist};
 use super::value::{brief, brief_change};
 use super::{Line, Role};
@@ -28,25 +27,28 @@ pub fn title(inputs: &Inputs, members: &[ChangeRef], hidden: &Hidden) -> Line {
     if shown.is_empty() && left_out > 0 {
         return sign.with(Role::Dim, "only hidden attributes change");
     }
+    let mut sample = members.iter().step_by(members.len().div_ceil(50)).chain(members.last());
+    let short = if members.len() == 1 {
+        change.address.as_str()
+    } else if sample
+        .all(|at| inputs.change(*at).address.local_resource() == change.address.local_resource())
+    {
+        change.address.local_resource()
+    } else {
+        change.address.resource_type()
+    };
     if shown.is_empty() {
-        let one_block =
-            members.iter().step_by(members.len().div_ceil(50)).chain(members.last()).all(|at| {
-                inputs.change(*at).address.local_resource() == change.address.local_resource()
-            });
-        let name = if members.len() == 1 {
-            change.address.to_string()
-        } else if one_block {
-            pattern(&change.address)
-        } else {
-            change.address.resource_type().to_owned()
-        };
-        let short =
-            if members.len() > 1 && one_block { change.address.local_resource() } else { &name };
         return sign
             .with(Role::Plain, short)
             .with(Role::Dim, format!("  {}", gist(plan, change)).trim_end())
             .then(data_mark(change));
     }
+    // A secret or an unknown says too little to tell one group from another.
+    let sign = if shown[0].is_secret() || shown[0].becomes_unknown() {
+        sign.with(Role::Plain, format!("{short}  "))
+    } else {
+        sign
+    };
     let named = shown.iter().take(MOST_EDITS).enumerate().fold(sign, |line, (at, edit)| {
         line.with(Role::Plain, if at > 0 { ", " } else { "" })
             .with(Role::Plain, format!("{} ", edit.path))

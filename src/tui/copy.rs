@@ -8,6 +8,7 @@ use super::app::{App, Overlay, Prompt};
 use super::details::{chosen_fixes, fixes_for_diagnostic};
 use super::event::{Delivery, Effect};
 use super::label::address_of;
+use super::paste;
 use super::tree::Item;
 use super::views::View;
 use crate::config::{Command, Key, Shell};
@@ -88,17 +89,13 @@ impl App {
             if let (Item::Fix(id), true) = (item, self.selected_fixes.is_empty()) {
                 clips.extend(self.fix_clips(id));
             }
-            clips.extend([ScriptFormat::Shell, ScriptFormat::Hcl].map(|format| {
-                self.clip(
-                    if format == ScriptFormat::Shell {
-                        "script, as commands"
-                    } else {
-                        "script, as HCL"
-                    },
-                    self.script(format),
-                    None,
-                )
-            }));
+            let script = self.script(ScriptFormat::Shell);
+            let pasted = paste::for_prompt(analysis.preferences.shell, &script);
+            let warning = pasted.is_none().then(|| {
+                "Save it as a .cmd file: pasted, it would not stop at a failure.".to_owned()
+            });
+            clips.push(self.clip("script, as commands", pasted.unwrap_or(script), warning));
+            clips.push(self.clip("script, as HCL", self.script(ScriptFormat::Hcl), None));
             if self.format == ScriptFormat::Hcl && clips.len() == 2 {
                 clips.reverse();
             }

@@ -8,7 +8,7 @@ use super::layout::Layout;
 use super::views::View;
 use super::wrap::{text_width, width};
 use crate::config::Command;
-use crate::present::{Line, Role, Target, count};
+use crate::present::{Line, Role, Target, count, number};
 
 pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let (app, room) = (canvas.app, usize::from(area.width));
@@ -58,11 +58,7 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect) {
                 .len()
                 .saturating_sub(app.reading.top + usize::from(Layout::of(app).details.height));
             let more = if below > 0 && Layout::of(app).details.height > 0 {
-                format!(
-                    "{} scrolls {} ",
-                    app.config.keymap.hint(Command::ScrollDown),
-                    count(below, "line")
-                )
+                format!("{} {} more ", app.config.keymap.hint(Command::ScrollDown), number(below))
             } else {
                 String::new()
             };

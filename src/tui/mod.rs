@@ -14,6 +14,7 @@ mod input;
 mod label;
 mod layout;
 mod overlay;
+mod paste;
 mod terminal;
 #[cfg(test)]
 mod tests;
