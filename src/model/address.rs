@@ -314,7 +314,11 @@ fn is_unprintable(c: char) -> bool {
 /// Compares with runs of digits as numbers, so `[2]` comes before `[10]`. A dot or a bracket
 /// sorts before anything else, which keeps all that lies under one name together.
 pub fn natural_order(a: &str, b: &str) -> Ordering {
-    let (a, b) = (a.as_bytes(), b.as_bytes());
+    natural_byte_order(a.as_bytes(), b.as_bytes())
+}
+
+#[inline]
+fn natural_byte_order(a: &[u8], b: &[u8]) -> Ordering {
     let whole = a.chunks_exact(8).zip(b.chunks_exact(8)).take_while(|(x, y)| x == y).count() * 8;
     let same = whole + a[whole..].iter().zip(&b[whole..]).take_while(|(x, y)| x == y).count();
     let digits = |text: &[u8]| text[same..].iter().take_while(|byte| byte.is_ascii_digit()).count();
@@ -333,8 +337,14 @@ pub fn natural_order(a: &str, b: &str) -> Ordering {
 /// A module's own resources come before its child modules.
 impl Ord for Address {
     fn cmp(&self, other: &Self) -> Ordering {
-        natural_order(self.module(), other.module())
-            .then_with(|| natural_order(self.local(), other.local()))
+        let (module, local) = self.text.as_bytes().split_at(self.local_start as usize);
+        let (other_module, other_local) =
+            other.text.as_bytes().split_at(other.local_start as usize);
+        if module == other_module {
+            natural_byte_order(local, other_local)
+        } else {
+            natural_order(self.module(), other.module())
+        }
     }
 }
 

@@ -1,15 +1,19 @@
 //! JSON text to [`Value`] and back.
 //!
-//! `serde_json` reads the outline of a document. It cannot hand over a number's digits without a
-//! feature that changes the whole build, so values are read here.
+//! `serde_json` cannot hand over a number's digits without a feature that changes the whole build,
+//! so values are read here.
+
+use std::borrow::Cow;
+use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use super::{MASK, Value, ValueError, limits};
+use super::value::key_order;
+use super::{MASK, Value, ValueError, limits, scan};
 
 /// Reads one whole JSON value.
 pub fn parse(text: &str) -> Result<Value, ValueError> {
-    let mut reader = Reader { text, at: 0 };
+    let mut reader = Reader::new(text);
     let value = reader.value(0)?;
     match reader.peek() {
         None => Ok(value),
@@ -17,28 +21,32 @@ pub fn parse(text: &str) -> Result<Value, ValueError> {
     }
 }
 
+/// The text of a JSON string.
+pub fn unquote(quoted: &str) -> Result<Cow<'_, str>, ValueError> {
+    Reader::new(quoted).string()
+}
+
 /// Reads a string that holds a JSON object or array, such as a policy.
 pub fn parse_document(text: &str) -> Option<Value> {
     text.trim_start().starts_with(['{', '[']).then(|| parse(text).ok()).flatten()
 }
 
-/// The top-level entries of a JSON object as raw text, without reading their values.
+/// One top-level entry of a JSON object as raw text, without reading any value.
 pub fn entry<'a>(text: &'a str, key: &str) -> Result<Option<&'a str>, ValueError> {
-    let mut reader = Reader { text, at: 0 };
-    if !reader.eat(b'{') || reader.eat(b'}') {
-        return Ok(None);
-    }
-    loop {
-        let name = reader.key()?;
-        let start = reader.at;
-        reader.skip()?;
-        if name == key {
-            return Ok(Some(&text[start..reader.at]));
-        }
-        if !reader.eat(b',') {
-            return Ok(None);
-        }
-    }
+    let found = entries(text).find(|entry| !entry.as_ref().is_ok_and(|(name, _)| name != key));
+    Ok(found.transpose()?.map(|(_, raw)| raw))
+}
+
+/// The top-level entries of a JSON object as they stand, with their values as raw text. Any other
+/// value has none.
+pub fn entries(text: &str) -> impl Iterator<Item = Result<(Cow<'_, str>, &str), ValueError>> {
+    let mut reader = Reader::new(text);
+    let mut has_more = reader.eat(b'{') && !reader.eat(b'}');
+    std::iter::from_fn(move || {
+        let entry = has_more.then(|| Ok((reader.key()?, reader.raw()?)))?;
+        has_more = entry.is_ok() && reader.eat(b',');
+        Some(entry)
+    })
 }
 
 /// Compact JSON with sorted keys. Secrets are masked and unknowns are named.
@@ -84,9 +92,16 @@ pub fn print(value: &Value) -> String {
 struct Reader<'a> {
     text: &'a str,
     at: usize,
+    /// The children of all open collections, so that each is allocated once, at its size.
+    items: Vec<Value>,
+    entries: Vec<(SmolStr, Value)>,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn new(text: &'a str) -> Reader<'a> {
+        Reader { text, at: 0, items: Vec::new(), entries: Vec::new() }
+    }
+
     fn rest(&self) -> &[u8] {
         &self.text.as_bytes()[self.at..]
     }
@@ -96,15 +111,13 @@ impl Reader<'_> {
     }
 
     /// The next byte that is not white space.
+    #[inline]
     fn peek(&mut self) -> Option<u8> {
-        loop {
-            match self.rest().first() {
-                Some(b' ' | b'\n' | b'\r' | b'\t') => self.at += 1,
-                other => return other.copied(),
-            }
-        }
+        self.at = scan::after_space(self.text.as_bytes(), self.at);
+        self.text.as_bytes().get(self.at).copied()
     }
 
+    #[inline]
     fn eat(&mut self, byte: u8) -> bool {
         let found = self.peek() == Some(byte);
         self.at += usize::from(found);
@@ -116,13 +129,9 @@ impl Reader<'_> {
             return Err(ValueError::TooDeep);
         }
         match self.peek() {
-            Some(b'"') => self.string().map(Value::String),
-            Some(b'[') => self
-                .sequence(b']', |reader| reader.value(depth + 1))
-                .map(|items| Value::List(items.into())),
-            Some(b'{') => self
-                .sequence(b'}', |reader| Ok((reader.key()?, reader.value(depth + 1)?)))
-                .map(Value::map),
+            Some(b'"') => self.string().map(|text| Value::String(small(&text))),
+            Some(b'[') => self.list(depth),
+            Some(b'{') => self.map(depth),
             Some(b'n') => self.word("null", Value::Null),
             Some(b't') => self.word("true", Value::Bool(true)),
             Some(b'f') => self.word("false", Value::Bool(false)),
@@ -130,55 +139,63 @@ impl Reader<'_> {
         }
     }
 
-    fn sequence<T>(
+    fn list(&mut self, depth: usize) -> Result<Value, ValueError> {
+        let start = self.items.len();
+        self.members(b']', |reader| {
+            let item = reader.value(depth + 1)?;
+            reader.items.push(item);
+            Ok(())
+        })?;
+        Ok(Value::List(self.items.drain(start..).collect()))
+    }
+
+    fn map(&mut self, depth: usize) -> Result<Value, ValueError> {
+        let start = self.entries.len();
+        self.members(b'}', |reader| {
+            let entry = (small(&reader.key()?), reader.value(depth + 1)?);
+            if reader.entries.capacity() == 0 {
+                // One allocation then serves a resource of the usual size.
+                reader.entries.reserve((reader.text.len() / 16).min(64));
+            }
+            reader.entries.push(entry);
+            Ok(())
+        })?;
+        let is_sorted = self.entries[start..].is_sorted_by(|a, b| key_order(&a.0, &b.0).is_lt());
+        let entries = self.entries.drain(start..);
+        Ok(if is_sorted { Value::Map(entries.collect::<Arc<_>>()) } else { Value::map(entries) })
+    }
+
+    #[inline]
+    fn members(
         &mut self,
         close: u8,
-        mut element: impl FnMut(&mut Self) -> Result<T, ValueError>,
-    ) -> Result<Vec<T>, ValueError> {
+        mut member: impl FnMut(&mut Self) -> Result<(), ValueError>,
+    ) -> Result<(), ValueError> {
         self.at += 1;
         if self.eat(close) {
-            return Ok(Vec::new());
+            return Ok(());
         }
-        let mut elements = Vec::with_capacity(16);
         loop {
-            elements.push(element(self)?);
+            member(self)?;
             if !self.eat(b',') {
-                return if self.eat(close) { Ok(elements) } else { Err(self.malformed()) };
+                return if self.eat(close) { Ok(()) } else { Err(self.malformed()) };
             }
         }
     }
 
-    fn key(&mut self) -> Result<SmolStr, ValueError> {
-        if self.peek() != Some(b'"') {
-            return Err(self.malformed());
-        }
+    #[inline(always)]
+    fn key(&mut self) -> Result<Cow<'a, str>, ValueError> {
         let key = self.string()?;
         if self.eat(b':') { Ok(key) } else { Err(self.malformed()) }
     }
 
-    /// Steps over one value of a document that is known to be valid.
-    fn skip(&mut self) -> Result<(), ValueError> {
-        let mut depth = 0usize;
-        loop {
-            match self.rest().first() {
-                None => return Err(self.malformed()),
-                Some(b',' | b'}' | b']') if depth == 0 => return Ok(()),
-                Some(b'{' | b'[') => depth += 1,
-                Some(b'}' | b']') => depth -= 1,
-                Some(b'"') => loop {
-                    self.at += 1;
-                    self.at += memchr::memchr2(b'"', b'\\', self.rest()).ok_or(self.malformed())?;
-                    match self.rest() {
-                        [b'\\', _, ..] => self.at += 1,
-                        _ => break,
-                    }
-                },
-                Some(_) => {}
-            }
-            self.at += 1;
-        }
+    fn raw(&mut self) -> Result<&'a str, ValueError> {
+        let start = self.at;
+        self.at = scan::value_end(self.text.as_bytes(), start).map_err(ValueError::Malformed)?;
+        Ok(&self.text[start..self.at])
     }
 
+    #[inline]
     fn word(&mut self, word: &str, value: Value) -> Result<Value, ValueError> {
         if !self.rest().starts_with(word.as_bytes()) {
             return Err(self.malformed());
@@ -187,34 +204,40 @@ impl Reader<'_> {
         Ok(value)
     }
 
+    /// Digits alone may start with a zero, as they do in YAML.
     fn number(&mut self) -> Result<Value, ValueError> {
-        let in_number = |byte: &&u8| matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E');
-        let digits =
-            &self.text[self.at..self.at + self.rest().iter().take_while(in_number).count()];
-        let whole = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
-        if !whole && serde_json::from_str::<serde::de::IgnoredAny>(digits).is_err() {
-            return Err(self.malformed());
-        }
-        self.at += digits.len();
-        Ok(Value::Number(digits.into()))
+        let start = self.at;
+        let end = scan::number_end(self.text.as_bytes(), start).map_err(ValueError::Malformed)?;
+        self.at = end.max(start + self.rest().iter().take_while(|it| it.is_ascii_digit()).count());
+        Ok(Value::Number(small(&self.text[start..self.at])))
     }
 
-    fn string(&mut self) -> Result<SmolStr, ValueError> {
-        self.at += 1;
-        let mut unescaped = String::new();
+    #[inline(always)]
+    fn string(&mut self) -> Result<Cow<'a, str>, ValueError> {
+        if !self.eat(b'"') {
+            return Err(self.malformed());
+        }
+        let (start, end) = (self.at, scan::plain_end(self.text.as_bytes(), self.at));
+        if self.text.as_bytes().get(end) != Some(&b'"') {
+            return self.escaped_string().map(Cow::Owned);
+        }
+        self.at = end + 1;
+        Ok(Cow::Borrowed(&self.text[start..end]))
+    }
+
+    /// Control characters are let through: documents inside strings are often written by hand.
+    fn escaped_string(&mut self) -> Result<String, ValueError> {
+        let mut text = String::with_capacity(self.rest().len().min(256));
         loop {
-            let length = memchr::memchr2(b'"', b'\\', self.rest()).ok_or(self.malformed())?;
-            let piece = &self.text[self.at..self.at + length];
-            let ends = self.rest()[length] == b'"';
-            self.at += length + 1;
-            if ends && unescaped.is_empty() {
-                return Ok(piece.into());
+            let end = scan::plain_end(self.text.as_bytes(), self.at);
+            text.push_str(&self.text[self.at..end]);
+            let byte = *self.text.as_bytes().get(end).ok_or(self.malformed())?;
+            self.at = end + 1;
+            match byte {
+                b'"' => return Ok(text),
+                b'\\' => text.push(self.escape()?),
+                control => text.push(control.into()),
             }
-            unescaped.push_str(piece);
-            if ends {
-                return Ok(unescaped.into());
-            }
-            unescaped.push(self.escape()?);
         }
     }
 
@@ -243,6 +266,13 @@ impl Reader<'_> {
         self.at += if c.len_utf16() == 2 { 11 } else { 5 };
         Ok(c)
     }
+}
+
+/// `SmolStr::new` first looks for indentation to share, which costs more than it ever saves here.
+#[inline(always)]
+fn small(text: &str) -> SmolStr {
+    const LONGEST_INLINE: usize = 23;
+    if text.len() <= LONGEST_INLINE { SmolStr::new_inline(text) } else { SmolStr::new(text) }
 }
 
 #[cfg(test)]

@@ -11,6 +11,7 @@ pub mod limits;
 mod parallel;
 mod path;
 mod plan;
+pub mod scan;
 mod secret_names;
 mod secrets;
 mod state;

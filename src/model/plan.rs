@@ -255,8 +255,9 @@ impl Plan {
     pub fn open(&self, change: &Change) -> Result<Sides, ValueError> {
         let mut sides = change.values.decode()?;
         // Drift takes its marks from the state, which lacks those that this plan brings.
-        if let Some(planned) = self.find(&change.address).map(|id| self.change(id))
-            && !std::ptr::eq(planned, change)
+        let is_entry = self.changes.as_ptr_range().contains(&std::ptr::from_ref(change));
+        if (!is_entry || change.deposed().is_some())
+            && let Some(planned) = self.find(&change.address).map(|id| self.change(id))
             && planned.values.may_have_marks()
         {
             let other = planned.values.decode()?;

@@ -14,7 +14,9 @@ use base64::engine::general_purpose::STANDARD;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-use super::{Address, Sides, Step, StoredValues, Value, Variable, json, mark_by_name};
+use super::{
+    Address, Sides, Step, StoredValues, Value, Variable, json, map_in_parallel, mark_by_name,
+};
 
 /// What stands in for a secret.
 pub const MASK: &str = "(sensitive value)";
@@ -250,7 +252,7 @@ impl Escaped {
         holders: impl Iterator<Item = Holder<'a>>,
         variables: &[Variable],
         marks: Marks,
-        secrets_of: impl Fn(&mut Sides) -> Vec<SmolStr>,
+        secrets_of: impl Fn(&mut Sides) -> Vec<SmolStr> + Sync,
     ) -> Escaped {
         let mut found: FxHashMap<SmolStr, Option<Address>> = FxHashMap::default();
         let mut texts = FxHashSet::default();
@@ -262,12 +264,14 @@ impl Escaped {
                 .map(|text| (text, None)),
         );
         // A mark that only a name suggests is not worth decoding every instance for.
-        for (address, values) in holders.filter(|(_, values)| values.may_have_marks()) {
-            let Ok(mut sides) = values.decode() else { continue };
+        let holders: Vec<_> = holders.filter(|(_, values)| values.may_have_marks()).collect();
+        let secrets = map_in_parallel(&holders, |(address, values)| {
+            let Ok(mut sides) = values.decode() else { return Vec::new() };
             mark_originals(&mut sides, address.resource_type(), marks);
-            for text in
-                secrets_of(&mut sides).into_iter().filter(|text| text.len() >= SHORTEST_PART)
-            {
+            secrets_of(&mut sides)
+        });
+        for ((address, _), texts) in holders.into_iter().zip(secrets) {
+            for text in texts.into_iter().filter(|text| text.len() >= SHORTEST_PART) {
                 found.entry(text).or_insert_with(|| Some(address.clone()));
             }
         }

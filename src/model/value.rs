@@ -1,5 +1,6 @@
 //! Attribute values, with unknown and sensitive as part of the type. Cloning one is cheap.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use smol_str::SmolStr;
@@ -43,6 +44,12 @@ pub enum ValueError {
     Malformed(usize),
 }
 
+/// The order of strings. Most keys differ in their first byte, which saves a call to `memcmp`.
+#[inline]
+pub(super) fn key_order(a: &str, b: &str) -> Ordering {
+    a.as_bytes().first().cmp(&b.as_bytes().first()).then_with(|| a.cmp(b))
+}
+
 impl Value {
     pub fn string(text: impl Into<SmolStr>) -> Value {
         Value::String(text.into())
@@ -55,7 +62,7 @@ impl Value {
     /// Sorts the entries. Of two with one key, the later wins.
     pub fn map(entries: impl IntoIterator<Item = (SmolStr, Value)>) -> Value {
         let mut entries: Vec<_> = entries.into_iter().collect();
-        if !entries.is_sorted_by(|a, b| a.0 < b.0) {
+        if !entries.is_sorted_by(|a, b| key_order(&a.0, &b.0).is_lt()) {
             entries.reverse();
             entries.sort_by(|a, b| a.0.cmp(&b.0));
             entries.dedup_by(|a, b| a.0 == b.0);
@@ -115,7 +122,7 @@ impl Value {
     /// An entry of a map. It does not look under a mark.
     pub fn get(&self, key: &str) -> Option<&Value> {
         let entries = self.entries();
-        entries.binary_search_by(|(name, _)| name.as_str().cmp(key)).ok().map(|at| &entries[at].1)
+        entries.binary_search_by(|(name, _)| key_order(name, key)).ok().map(|at| &entries[at].1)
     }
 
     /// One step down. It does not look under a mark.
@@ -199,7 +206,7 @@ impl Value {
             (self.entries().iter().peekable(), other.entries().iter().peekable());
         std::iter::from_fn(move || {
             let order = match (left.peek(), right.peek()) {
-                (Some(a), Some(b)) => a.0.cmp(&b.0),
+                (Some(a), Some(b)) => key_order(&a.0, &b.0),
                 (a, b) => b.is_some().cmp(&a.is_some()),
             };
             let a = left.next_if(|_| order.is_le());

@@ -2,6 +2,7 @@
 //!
 //! One typed pass reads the outline. Values stay behind as slices of the input.
 
+mod cursor;
 mod outline;
 mod plan;
 mod raw_state;

@@ -9,9 +9,10 @@ use std::sync::mpsc;
 use bytes::Bytes;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde_json::value::RawValue;
 
-use super::syntax::{Kind, locate};
+use super::cursor::{Cursor, Raw};
+use super::syntax::Kind;
+use super::values::Slices;
 use super::{plan, show_state};
 use crate::input::Problem;
 use crate::model::{Change, State};
@@ -49,18 +50,23 @@ impl<'a> Input<'a> {
         self.bytes.slice_ref(part.as_bytes())
     }
 
-    pub fn share_raw(&self, raw: Option<&RawValue>) -> Bytes {
+    pub fn share_raw(&self, raw: Option<Raw<'_>>) -> Bytes {
         raw.map_or_else(Bytes::new, |raw| self.share(raw.get()))
+    }
+
+    pub fn share_all<const N: usize>(&self, parts: [Option<Raw<'_>>; N]) -> Slices<N> {
+        let range = |raw: Raw<'_>| {
+            let start = self.offset_of(raw.get());
+            (start as u32, (start + raw.get().len()) as u32)
+        };
+        Slices { input: self.bytes.clone(), ranges: parts.map(|raw| raw.map_or((0, 0), range)) }
     }
 
     /// Parses the value at `start`, and says where it ends.
     pub fn parse_at<T: Deserialize<'a>>(&self, start: usize) -> Result<(T, usize), Problem> {
-        let mut values = serde_json::Deserializer::from_str(&self.text[start..]).into_iter();
-        match values.next() {
-            Some(Ok(value)) => Ok((value, start + values.byte_offset())),
-            Some(Err(error)) => Err(self.explain(&error, start)),
-            None => Err(self.fail(Kind::CutOff, self.text.len())),
-        }
+        let mut cursor = Cursor::new(self.text, start);
+        let value = T::deserialize(&mut cursor).map_err(|kind| self.fail(kind, cursor.at))?;
+        Ok((value, cursor.at))
     }
 
     /// Calls `each` for every element of the array at `start`, so that no list of raw entries is
@@ -71,7 +77,7 @@ impl<'a> Input<'a> {
         mut each: impl FnMut(T, usize) -> Result<(), Problem>,
     ) -> Result<usize, Problem> {
         let Some(mut at) = self.is_next(start, b'[') else {
-            return self.parse_at::<Option<[(); 0]>>(start).map(|(_, end)| end);
+            return self.parse_at::<Option<Vec<()>>>(start).map(|(_, end)| end);
         };
         if let Some(end) = self.is_next(at, b']') {
             return Ok(end);
@@ -92,14 +98,6 @@ impl<'a> Input<'a> {
 
     pub fn wrong_shape(&self, offset: usize) -> Problem {
         Kind::WrongShape.at(self.bytes, offset)
-    }
-
-    fn explain(&self, error: &serde_json::Error, start: usize) -> Problem {
-        if error.is_eof() {
-            self.fail(Kind::CutOff, self.text.len())
-        } else {
-            locate(error, self.text.as_bytes(), start)
-        }
     }
 
     /// `text` stops before the first invalid byte, so running off its end may mean that.
@@ -148,6 +146,8 @@ impl<'a> Input<'a> {
 
 impl<'a> Outline<'a> {
     pub fn read(bytes: &'a Bytes, start: usize) -> Result<(Outline<'a>, usize), Problem> {
+        // Slices keep their offsets in 32 bits.
+        u32::try_from(bytes.len()).map_err(|_| Problem::TooLarge)?;
         let text = simdutf8::compat::from_utf8(bytes)
             .or_else(|error| simdutf8::compat::from_utf8(&bytes[..error.valid_up_to()]));
         let text = text.ok().filter(|text| text.is_char_boundary(start));

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use serde_json::value::RawValue;
 
+use super::cursor::Raw;
 use super::outline::{Input, Outline};
-use super::values::{ChangeValues, Interner, Side, Text, address_from_parts, telling};
+use super::values::{ChangeValues, Interner, Text, address_from_parts, telling};
 use crate::input::Problem;
 use crate::model::{
     Action, Address, Change, Check, CheckStatus, Import, Invocation, Marks, OutputChange, Path,
@@ -21,12 +21,12 @@ struct Entry<'a> {
     #[serde(borrow)]
     address: Option<Text<'a>>,
     previous_address: Option<Text<'a>>,
-    module_address: Option<&'a RawValue>,
+    module_address: Option<Raw<'a>>,
     mode: Option<Text<'a>>,
     #[serde(rename = "type")]
     kind: Option<Text<'a>>,
     name: Option<Text<'a>>,
-    index: Option<&'a RawValue>,
+    index: Option<Raw<'a>>,
     provider_name: Option<Text<'a>>,
     deposed: Option<Text<'a>>,
     action_reason: Option<Text<'a>>,
@@ -37,13 +37,13 @@ struct Entry<'a> {
 struct Body<'a> {
     #[serde(borrow)]
     actions: Option<Vec<Text<'a>>>,
-    before: Option<&'a RawValue>,
-    after: Option<&'a RawValue>,
-    after_unknown: Option<&'a RawValue>,
-    before_sensitive: Option<&'a RawValue>,
-    after_sensitive: Option<&'a RawValue>,
-    before_identity: Option<&'a RawValue>,
-    replace_paths: Option<&'a RawValue>,
+    before: Option<Raw<'a>>,
+    after: Option<Raw<'a>>,
+    after_unknown: Option<Raw<'a>>,
+    before_sensitive: Option<Raw<'a>>,
+    after_sensitive: Option<Raw<'a>>,
+    before_identity: Option<Raw<'a>>,
+    replace_paths: Option<Raw<'a>>,
     importing: Option<Importing<'a>>,
     generated_config: Option<String>,
 }
@@ -65,7 +65,7 @@ struct Deferred<'a> {
 struct Relevant<'a> {
     #[serde(borrow)]
     resource: Text<'a>,
-    attribute: Option<&'a RawValue>,
+    attribute: Option<Raw<'a>>,
 }
 
 /// Reads `resource_changes` or `resource_drift`, and says where it ends.
@@ -196,16 +196,14 @@ impl Body<'_> {
     }
 
     fn values(&self, input: Input<'_>) -> ChangeValues {
-        let side = |value, mask| Side {
-            value: input.share_raw(value),
-            sensitive: input.share_raw(telling(mask)),
-        };
-        ChangeValues {
-            before: side(self.before, self.before_sensitive),
-            after: side(self.after, self.after_sensitive),
-            unknown: input.share_raw(telling(self.after_unknown)),
-            identity: input.share_raw(self.before_identity),
-        }
+        ChangeValues(input.share_all([
+            self.before,
+            telling(self.before_sensitive),
+            self.after,
+            telling(self.after_sensitive),
+            telling(self.after_unknown),
+            self.before_identity,
+        ]))
     }
 }
 

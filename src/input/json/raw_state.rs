@@ -3,13 +3,13 @@
 use bytes::Bytes;
 use memchr::memmem::Finder;
 use serde::Deserialize;
-use serde_json::value::RawValue;
 
+use super::cursor::Raw;
 use super::outline::Outline;
 use super::plan::{check_status, field, section};
 use super::show_state::{Dependencies, outputs};
 use super::values::{Interner, Text, address_from_parts, parse};
-use crate::input::Problem;
+use crate::input::{Problem, flat};
 use crate::model::{
     Check, Marks, Sides, State, StateInstance, Step, StoredValues, Tool, Value, ValueError, Version,
 };
@@ -32,20 +32,22 @@ struct Resource<'a> {
 #[derive(Deserialize)]
 struct Instance<'a> {
     #[serde(borrow)]
-    index_key: Option<&'a RawValue>,
+    index_key: Option<Raw<'a>>,
     status: Option<Text<'a>>,
     deposed: Option<Text<'a>>,
-    attributes: Option<&'a RawValue>,
-    attributes_flat: Option<&'a RawValue>,
-    sensitive_attributes: Option<&'a RawValue>,
-    identity: Option<&'a RawValue>,
-    dependencies: Option<&'a RawValue>,
-    depends_on: Option<&'a RawValue>,
+    attributes: Option<Raw<'a>>,
+    attributes_flat: Option<Raw<'a>>,
+    sensitive_attributes: Option<Raw<'a>>,
+    identity: Option<Raw<'a>>,
+    dependencies: Option<Raw<'a>>,
+    depends_on: Option<Raw<'a>>,
 }
 
 #[derive(Debug)]
 struct RawValues {
     attributes: Bytes,
+    /// An object that no provider has rewritten since Terraform 0.11.
+    is_flat: bool,
     sensitive_paths: Bytes,
     identity: Bytes,
 }
@@ -84,6 +86,7 @@ pub fn build(outline: &Outline<'_>) -> Result<State, Problem> {
                 dependencies: dependencies.get(instance.dependencies.or(instance.depends_on)),
                 values: Box::new(RawValues {
                     attributes: input.share_raw(instance.attributes.or(instance.attributes_flat)),
+                    is_flat: instance.attributes.is_none(),
                     sensitive_paths: input.share_raw(
                         instance.sensitive_attributes.filter(|raw| raw.get().contains('{')),
                     ),
@@ -115,9 +118,12 @@ fn checks(results: &Value) -> Vec<Check> {
 impl StoredValues for RawValues {
     fn decode(&self) -> Result<Sides, ValueError> {
         let attributes = parse(&self.attributes)?;
-        let mut before = Value::map(
-            attributes.entries().iter().map(|(key, value)| (key.clone(), untyped(value))),
-        );
+        let entries = attributes.entries().iter();
+        let mut before = if self.is_flat {
+            flat::expand(entries.map(|(key, value)| (key.as_str(), value.clone())).collect())
+        } else {
+            Value::map(entries.map(|(key, value)| (key.clone(), untyped(value))))
+        };
         for path in parse(&self.sensitive_paths)?.items() {
             before.mark_at(&path.items().iter().map_while(step).collect::<Vec<_>>());
         }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
-use serde_json::value::RawValue;
 use smol_str::SmolStr;
 
+use super::cursor::Raw;
 use super::outline::{Input, Outline};
 use super::plan::{checks, section};
-use super::values::{Interner, Side, StateValues, Text, address_from_parts, telling};
+use super::values::{Interner, StateValues, Text, address_from_parts, telling};
 use crate::input::Problem;
 use crate::model::{Address, Marks, State, StateInstance, Tool, Value, Version, json};
 
@@ -34,7 +34,7 @@ struct Values<'a> {
 #[derive(Deserialize)]
 pub struct Output<'a> {
     #[serde(borrow)]
-    value: Option<&'a RawValue>,
+    value: Option<Raw<'a>>,
     sensitive: Option<bool>,
 }
 
@@ -55,12 +55,12 @@ struct Resource<'a> {
     kind: Text<'a>,
     #[serde(default)]
     name: Text<'a>,
-    index: Option<&'a RawValue>,
+    index: Option<Raw<'a>>,
     provider_name: Option<Text<'a>>,
-    values: Option<&'a RawValue>,
-    sensitive_values: Option<&'a RawValue>,
-    identity: Option<&'a RawValue>,
-    depends_on: Option<&'a RawValue>,
+    values: Option<Raw<'a>>,
+    sensitive_values: Option<Raw<'a>>,
+    identity: Option<Raw<'a>>,
+    depends_on: Option<Raw<'a>>,
     tainted: Option<bool>,
     deposed_key: Option<Text<'a>>,
 }
@@ -70,8 +70,8 @@ struct Resource<'a> {
 pub struct Dependencies<'a>(FxHashMap<&'a str, Arc<[SmolStr]>>);
 
 impl<'a> Dependencies<'a> {
-    pub fn get(&mut self, raw: Option<&'a RawValue>) -> Arc<[SmolStr]> {
-        let raw = raw.map_or("[]", RawValue::get);
+    pub fn get(&mut self, raw: Option<Raw<'a>>) -> Arc<[SmolStr]> {
+        let raw = raw.map_or("[]", Raw::get);
         let list = self.0.entry(raw).or_insert_with(|| {
             let names = json::parse(raw).unwrap_or_default();
             let block = |name: &str| {
@@ -142,20 +142,14 @@ fn from_values(input: Input<'_>, values: Values<'_>, version: Option<Version>) -
                         resource.index,
                     )
                 });
-            let attributes = Side {
-                value: input.share_raw(resource.values),
-                sensitive: input.share_raw(telling(resource.sensitive_values)),
-            };
+            let parts = [resource.values, telling(resource.sensitive_values), resource.identity];
             state.instances.push(StateInstance {
                 address,
                 deposed: resource.deposed_key.as_deref().map(Into::into),
                 tainted: resource.tainted == Some(true),
                 provider: providers.get(resource.provider_name.as_deref().unwrap_or_default()),
                 dependencies: dependencies.get(resource.depends_on),
-                values: Box::new(StateValues {
-                    attributes,
-                    identity: input.share_raw(resource.identity),
-                }),
+                values: Box::new(StateValues(input.share_all(parts))),
             });
         }
         modules.extend(module.child_modules.into_iter().flatten().rev());

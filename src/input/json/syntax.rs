@@ -2,9 +2,8 @@
 
 use std::fmt;
 
-use serde_json::error::Category;
-
 use crate::input::Problem;
+use crate::model::limits;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Syntax {
@@ -13,12 +12,17 @@ pub struct Syntax {
     column: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Kind {
+    #[error("is cut off: its JSON ends early,")]
     CutOff,
+    #[error("is not valid JSON")]
     NotJson,
+    #[error("is not valid UTF-8")]
     NotUtf8,
+    #[error("has a value that Terraform would not write")]
     WrongShape,
+    #[error("nests modules more than {} deep", limits::MODULE_DEPTH)]
     TooDeep,
 }
 
@@ -31,39 +35,18 @@ impl Kind {
     }
 }
 
-/// Places an error from parsing at `start`. Its own message quotes the input, so it is dropped.
-pub fn locate(error: &serde_json::Error, input: &[u8], start: usize) -> Problem {
-    let kind = match error.classify() {
-        Category::Eof => return Kind::CutOff.at(input, input.len()),
-        Category::Data => Kind::WrongShape,
-        _ if error.to_string().starts_with("recursion limit") => Kind::TooDeep,
-        Category::Syntax | Category::Io => Kind::NotJson,
-    };
-    let line_start = match error.line() {
-        0 | 1 => 0,
-        line => memchr::memchr_iter(b'\n', &input[start..]).nth(line - 2).map_or(0, |at| at + 1),
-    };
-    kind.at(input, start + line_start + error.column().saturating_sub(1))
-}
-
 impl fmt::Display for Syntax {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const REMAKE: &str = "Make it again with `terraform show -json plan.tfplan > plan.json`.";
-        let (what, next) = match self.kind {
-            Kind::CutOff => (
-                "is cut off: its JSON ends early,",
-                "Check that it was written or downloaded whole, or make it again.",
-            ),
-            Kind::NotJson => ("is not valid JSON", REMAKE),
-            Kind::NotUtf8 => (
-                "is not valid UTF-8",
-                "Save it again as UTF-8, or make it again with `terraform show -json`.",
-            ),
-            Kind::WrongShape => ("has a value that Terraform would not write", REMAKE),
-            Kind::TooDeep => {
-                ("nests modules more than 60 deep", "Check that no module calls itself.")
+        let next = match self.kind {
+            Kind::CutOff => "Check that it was written or downloaded whole, or make it again.",
+            Kind::NotJson | Kind::WrongShape => {
+                "Make it again with `terraform show -json plan.tfplan > plan.json`."
             }
+            Kind::NotUtf8 => {
+                "Save it again as UTF-8, or make it again with `terraform show -json`."
+            }
+            Kind::TooDeep => "Check that no module calls itself.",
         };
-        write!(f, "{what} at line {}, column {}.\n{next}", self.line, self.column)
+        write!(f, "{} at line {}, column {}.\n{next}", self.kind, self.line, self.column)
     }
 }

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use bytes::Bytes;
 use memchr::memmem::{self, Finder};
 use serde::Deserialize;
-use serde_json::value::RawValue;
 use smol_str::SmolStr;
 
+use super::cursor::Raw;
 use crate::model::{Address, Key, Mode, Sides, StoredValues, Value, ValueError, json};
 
 /// A string that borrows from the input unless it has escapes.
@@ -42,7 +42,7 @@ pub fn address_from_parts(
     mode: Option<&str>,
     kind: &str,
     name: &str,
-    index: Option<&RawValue>,
+    index: Option<Raw<'_>>,
 ) -> Address {
     let mode = match mode {
         Some("data") => Mode::Data,
@@ -57,30 +57,54 @@ pub fn address_from_parts(
     Address::new(module, mode, kind, name, &key)
 }
 
-/// One side of a change, or the attributes in a state. Absent parts are empty.
-#[derive(Debug, Default)]
-pub struct Side {
-    pub value: Bytes,
-    /// Empty unless it marks something.
-    pub sensitive: Bytes,
-}
-
-#[derive(Debug, Default)]
-pub struct ChangeValues {
-    pub before: Side,
-    pub after: Side,
-    pub unknown: Bytes,
-    pub identity: Bytes,
-}
-
+/// Parts of the input behind one handle, since a large plan has millions. Absent parts are empty.
 #[derive(Debug)]
-pub struct StateValues {
-    pub attributes: Side,
-    pub identity: Bytes,
+pub struct Slices<const N: usize> {
+    pub input: Bytes,
+    pub ranges: [(u32, u32); N],
+}
+
+impl<const N: usize> Slices<N> {
+    fn get(&self, part: usize) -> &[u8] {
+        let (start, end) = self.ranges[part];
+        &self.input[start as usize..end as usize]
+    }
+}
+
+/// The old value and its sensitivity mask, the same for the new value, the mask of unknowns, and
+/// the identity. A mask is empty unless it marks something.
+#[derive(Debug)]
+pub struct ChangeValues(pub Slices<6>);
+
+/// The attributes, their sensitivity mask, and the identity.
+#[derive(Debug)]
+pub struct StateValues(pub Slices<3>);
+
+/// One side of a change, or the attributes in a state.
+struct Side<'a> {
+    value: &'a [u8],
+    sensitive: &'a [u8],
+    unknown: &'a [u8],
+}
+
+impl ChangeValues {
+    fn before(&self) -> Side<'_> {
+        Side { value: self.0.get(0), sensitive: self.0.get(1), unknown: &[] }
+    }
+
+    fn after(&self) -> Side<'_> {
+        Side { value: self.0.get(2), sensitive: self.0.get(3), unknown: self.0.get(4) }
+    }
+}
+
+impl StateValues {
+    fn attributes(&self) -> Side<'_> {
+        Side { value: self.0.get(0), sensitive: self.0.get(1), unknown: &[] }
+    }
 }
 
 /// Most masks only repeat the value's shape. Dropping those saves reading them later.
-pub fn telling(mask: Option<&RawValue>) -> Option<&RawValue> {
+pub fn telling(mask: Option<Raw<'_>>) -> Option<Raw<'_>> {
     static TRUE: std::sync::LazyLock<Finder<'static>> =
         std::sync::LazyLock::new(|| Finder::new("true"));
     mask.filter(|raw| raw.get().len() > 3 && TRUE.find(raw.get().as_bytes()).is_some())
@@ -102,76 +126,70 @@ fn parse_entry(bytes: &[u8], name: &str) -> Result<Value, ValueError> {
     }
 }
 
-impl Side {
+impl Side<'_> {
     fn decode(
         &self,
-        unknown: &[u8],
         parse: impl Fn(&[u8]) -> Result<Value, ValueError>,
     ) -> Result<Value, ValueError> {
-        let mut value = parse(&self.value)?;
-        apply_unknown(&mut value, &parse(unknown)?);
-        apply_sensitive(&mut value, &parse(&self.sensitive)?);
+        let mut value = parse(self.value)?;
+        apply_unknown(&mut value, &parse(self.unknown)?);
+        apply_sensitive(&mut value, &parse(self.sensitive)?);
         Ok(value)
     }
 
     fn contains(&self, needle: &Finder<'_>) -> bool {
         // A `\u` escape can spell any character, but Go uses it only for a few that need no search.
-        needle.find(&self.value).is_some() || memmem::find(&self.value, b"\\/").is_some()
+        needle.find(self.value).is_some()
+            || (needle.needle().contains(&b'/') && memmem::find(self.value, b"\\/").is_some())
     }
 }
 
 impl StoredValues for ChangeValues {
     fn decode(&self) -> Result<Sides, ValueError> {
-        Ok(Sides {
-            before: self.before.decode(&[], parse)?,
-            after: self.after.decode(&self.unknown, parse)?,
-        })
+        Ok(Sides { before: self.before().decode(parse)?, after: self.after().decode(parse)? })
     }
 
     fn decode_attribute(&self, name: &str) -> Result<Sides, ValueError> {
         let entry = |bytes: &[u8]| parse_entry(bytes, name);
-        Ok(Sides {
-            before: self.before.decode(&[], entry)?,
-            after: self.after.decode(&self.unknown, entry)?,
-        })
+        Ok(Sides { before: self.before().decode(entry)?, after: self.after().decode(entry)? })
     }
 
     fn size(&self) -> usize {
-        self.before.value.len() + self.after.value.len()
+        self.before().value.len() + self.after().value.len()
     }
 
     fn may_have_marks(&self) -> bool {
-        !self.before.sensitive.is_empty() || !self.after.sensitive.is_empty()
+        !self.before().sensitive.is_empty() || !self.after().sensitive.is_empty()
     }
 
     fn may_contain(&self, needle: &Finder<'_>) -> bool {
-        self.before.contains(needle) || self.after.contains(needle)
+        self.before().contains(needle) || self.after().contains(needle)
     }
 
     fn identity(&self) -> Option<Value> {
-        parse(&self.identity).ok().filter(|identity| !identity.is_blank())
+        parse(self.0.get(5)).ok().filter(|identity| !identity.is_blank())
     }
 }
 
 impl StoredValues for StateValues {
     fn decode(&self) -> Result<Sides, ValueError> {
-        Ok(Sides { before: self.attributes.decode(&[], parse)?, after: Value::Null })
+        Ok(Sides { before: self.attributes().decode(parse)?, after: Value::Null })
     }
 
     fn size(&self) -> usize {
-        self.attributes.value.len()
+        self.attributes().value.len()
     }
 
     fn may_have_marks(&self) -> bool {
-        !self.attributes.sensitive.is_empty()
+        !self.attributes().sensitive.is_empty()
     }
 
     fn may_contain(&self, needle: &Finder<'_>) -> bool {
-        self.attributes.contains(needle)
+        self.attributes().contains(needle)
     }
 
     fn identity(&self) -> Option<Value> {
-        parse(&self.identity).ok().filter(|identity| !identity.is_blank())
+        parse(self.0.get(2)).ok().filter(|identity| !identity.is_blank())
     }
 }
 
@@ -183,14 +201,24 @@ fn tells(mask: &Value) -> bool {
 fn apply_unknown(value: &mut Value, mask: &Value) {
     match mask {
         Value::Bool(true) => *value = Value::Unknown,
-        Value::Map(_) if tells(mask) => {
-            let entries = value.paired_entries(mask).filter_map(|(key, known, mask)| {
-                let mut child =
-                    known.cloned().or_else(|| mask.is_some_and(tells).then_some(Value::Null))?;
-                mask.inspect(|mask| apply_unknown(&mut child, mask));
-                Some((key.clone(), child))
-            });
-            *value = Value::map(entries);
+        Value::Map(masks) if tells(mask) => {
+            let mut known = match value {
+                Value::Map(entries) => Arc::make_mut(entries).iter_mut(),
+                _ => Default::default(),
+            }
+            .peekable();
+            let mut entries = Vec::with_capacity(known.len() + masks.len());
+            for (key, mask) in masks.iter().filter(|(_, mask)| tells(mask)) {
+                while let Some(earlier) = known.next_if(|(name, _)| name < key) {
+                    entries.push(std::mem::take(earlier));
+                }
+                let own = known.next_if(|(name, _)| name == key);
+                let mut entry = own.map_or_else(|| (key.clone(), Value::Null), std::mem::take);
+                apply_unknown(&mut entry.1, mask);
+                entries.push(entry);
+            }
+            entries.extend(known.map(std::mem::take));
+            *value = Value::Map(entries.into());
         }
         Value::List(masks) if tells(mask) => {
             let mut items = value.items().to_vec();
