@@ -2,26 +2,46 @@
 //!
 //! Plain UTF-8 passes through without a copy, after a look at its first bytes.
 
+use std::io::Read;
+
 use bytes::Bytes;
 use flate2::bufread::MultiGzDecoder;
 
-use super::{Problem, read};
+use super::Problem;
+use crate::model::limits;
 
-/// A CI system may compress an artifact that was compressed already.
-const GZIP_LAYERS: usize = 3;
 const UTF8_MARK: &[u8] = b"\xef\xbb\xbf";
+/// Bytes that are unpacked between two looks at the limits.
+const STRIDE: u64 = 1 << 20;
 
 pub fn decompress(mut bytes: Bytes) -> Result<Bytes, Problem> {
-    for _ in 0..GZIP_LAYERS {
-        if !is_gzip(&bytes) {
-            break;
+    let outermost = bytes.len();
+    for _ in 0..limits::GZIP_LAYERS {
+        if is_gzip(&bytes) {
+            bytes = gunzip(&bytes, outermost)?;
         }
-        bytes = read::stream(MultiGzDecoder::new(&bytes[..])).map_err(|problem| match problem {
-            Problem::Io(_) => Problem::Damaged("gzip file"),
-            other => other,
-        })?;
     }
-    Ok(bytes)
+    if is_gzip(&bytes) { Err(Problem::TooManyLayers) } else { Ok(bytes) }
+}
+
+/// The limit follows what has been read so far, so a large bomb is found as soon as a small one.
+fn gunzip(packed: &[u8], outermost: usize) -> Result<Bytes, Problem> {
+    let (mut decoder, mut bytes) = (MultiGzDecoder::new(packed), Vec::new());
+    loop {
+        match decoder.by_ref().take(STRIDE).read_to_end(&mut bytes).map_err(Problem::from) {
+            Ok(0) => return Ok(bytes.into()),
+            Ok(_) => {}
+            Err(Problem::Io(_)) => return Err(Problem::Damaged("gzip file")),
+            Err(other) => return Err(other),
+        }
+        let consumed = packed.len() - decoder.get_ref().len();
+        if bytes.len() as u64 > limits::unpacked_bytes(consumed.min(outermost)) {
+            return Err(Problem::Bomb);
+        }
+        if bytes.len() as u64 > limits::INPUT_BYTES {
+            return Err(Problem::TooLarge);
+        }
+    }
 }
 
 pub fn is_gzip(bytes: &[u8]) -> bool {

@@ -32,9 +32,10 @@ const FIRST_KEYS: [&str; 16] = [
 
 /// Plans come back with no name, unless a log gives their unit one.
 pub fn read(bytes: Bytes, file: Option<&Path>, options: Options<'_>) -> Result<Inputs, Problem> {
+    let allowance = limits::unpacked_bytes(bytes.len());
     let bytes = decode::decompress(bytes)?;
     if binary::is_zip(&bytes) {
-        let plan = binary::read(&bytes, file, options)?;
+        let plan = binary::read(&bytes, allowance, file, options)?;
         return Ok(Inputs { plans: vec![plan], states: Vec::new() });
     }
     if matches!(bytes.strip_prefix(b"tfplan"), Some([1 | 2, ..])) {

@@ -15,13 +15,24 @@ pub struct InputError {
 #[derive(Debug, thiserror::Error)]
 pub enum Problem {
     #[error("cannot be read: {0}.\nCheck the path and its permissions.")]
-    Io(#[from] std::io::Error),
+    Io(std::io::Error),
     #[error(
         "is empty.\nIf a command wrote it, that command probably failed: run it alone and read its error."
     )]
     Empty,
     #[error("is larger than {} GiB.\nPlan a part of the configuration with -target.", limits::INPUT_BYTES >> 30)]
     TooLarge,
+    #[error(
+        "does not fit in memory.\nAllow whyplan more, or plan a part of the configuration with -target."
+    )]
+    OutOfMemory,
+    #[error(
+        "unpacks to more than {} times its size.\nIf it is a real plan, pipe it in unpacked, from `gunzip -c` or `terraform show -json`.",
+        limits::EXPANSION
+    )]
+    Bomb,
+    #[error("is compressed more than {} times over.\nUnpack it with gunzip.", limits::GZIP_LAYERS)]
+    TooManyLayers,
     #[error(
         "nests a value more than {} levels deep.\nCheck that Terraform wrote it.",
         limits::VALUE_DEPTH
@@ -90,4 +101,13 @@ pub enum Problem {
     MalformedState,
     #[error("is a plan saved by {saved_by}, which whyplan reads through `show -json`, but {cause}")]
     Show { saved_by: String, cause: ShowError },
+}
+
+impl From<std::io::Error> for Problem {
+    fn from(error: std::io::Error) -> Problem {
+        match error.kind() {
+            std::io::ErrorKind::OutOfMemory => Problem::OutOfMemory,
+            _ => Problem::Io(error),
+        }
+    }
 }

@@ -29,10 +29,10 @@ struct ListedModule {
 }
 
 impl<'a> Archive<'a> {
-    pub fn open(bytes: &'a [u8]) -> Result<Archive<'a>, Problem> {
+    pub fn open(bytes: &'a [u8], allowance: u64) -> Result<Archive<'a>, Problem> {
         let zip = ZipArchive::new(Cursor::new(bytes))
             .map_err(|_| Problem::Damaged("saved plan or zip archive"))?;
-        Ok(Archive { zip, allowance: limits::INPUT_BYTES })
+        Ok(Archive { zip, allowance })
     }
 
     pub fn entry(&mut self, name: &str) -> Result<Option<Bytes>, Problem> {
@@ -42,14 +42,20 @@ impl<'a> Archive<'a> {
 
     fn read(&mut self, index: usize, limit: u64) -> Result<Vec<u8>, Problem> {
         let entry = self.zip.by_index(index).map_err(|_| DAMAGED)?;
-        let limit = limit.min(self.allowance);
+        let packed = usize::try_from(entry.compressed_size()).unwrap_or(usize::MAX);
+        if entry.size() > self.allowance.min(limits::unpacked_bytes(packed)) {
+            return Err(Problem::Bomb);
+        }
         if entry.size() > limit {
             return Err(Problem::TooLarge);
         }
         // Reading one byte more than is claimed reaches the end, where the checksum is tested.
         let claimed = entry.size();
         let mut bytes = Vec::with_capacity(claimed.min(TRUSTED_SIZE) as usize + 1);
-        entry.take(claimed + 1).read_to_end(&mut bytes).map_err(|_| DAMAGED)?;
+        entry.take(claimed + 1).read_to_end(&mut bytes).map_err(|error| match error.into() {
+            Problem::Io(_) => DAMAGED,
+            other => other,
+        })?;
         self.allowance -= claimed;
         if bytes.len() as u64 == claimed { Ok(bytes) } else { Err(DAMAGED) }
     }

@@ -32,8 +32,14 @@ pub fn is_zip(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06")
 }
 
-pub fn read(bytes: &Bytes, file: Option<&Path>, options: Options<'_>) -> Result<Plan, Problem> {
-    let mut archive = Archive::open(bytes)?;
+/// `allowance` is how many bytes its entries may unpack to.
+pub fn read(
+    bytes: &Bytes,
+    allowance: u64,
+    file: Option<&Path>,
+    options: Options<'_>,
+) -> Result<Plan, Problem> {
+    let mut archive = Archive::open(bytes, allowance)?;
     let changes = archive.entry("tfplan")?.ok_or(Problem::OtherZip)?;
     // A CI system's artifact is a zip too, and the plan inside it is often named `tfplan`.
     if is_zip(&changes) {
@@ -65,7 +71,7 @@ pub fn decode_saved_plan(bytes: &Bytes) -> Result<Plan, Problem> {
     if !is_zip(bytes) {
         return decode(bytes.clone(), None, None);
     }
-    let mut archive = Archive::open(bytes)?;
+    let mut archive = Archive::open(bytes, crate::model::limits::unpacked_bytes(bytes.len()))?;
     let changes = archive.entry("tfplan")?.ok_or(Problem::OtherZip)?;
     decode(changes, archive.entry("tfstate")?, archive.snapshot()?.as_ref())
 }
