@@ -12,9 +12,13 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 use super::Note;
 use crate::model::Value;
 
-/// Past this many differing elements, the search for the shortest edit is skipped. At this size it
-/// takes about a tenth of a second on unrelated lists.
+/// Past this many differing elements that repeat a lot, the search for the shortest edit is skipped.
+/// At this size it takes about a tenth of a second on unrelated lists.
 pub const MOST_ALIGNED: usize = 20_000;
+/// From this many differing elements, a method is tried whose cost does not grow with the edits.
+const MANY: usize = 1_000;
+/// That method visits every pair of equal elements, and is given this many for each element.
+const PAIRS_PER_ELEMENT: usize = 8;
 /// Past this many pairs of leftover objects, they are not compared field by field.
 const MOST_COMPARED: usize = 40_000;
 
@@ -104,18 +108,51 @@ pub fn common<T: Eq + std::hash::Hash>(old: &[T], new: &[T]) -> (Vec<Option<usiz
         list.iter().enumerate().filter(|(_, item)| other.contains(item)).unzip()
     }
     let ((old_at, old), (new_at, new)) = (shared(old, new), shared(new, old));
-    if old != new && old.len() + new.len() > MOST_ALIGNED {
+    let mut pair =
+        |(from, to): (usize, usize)| partner[start + new_at[to]] = Some(start + old_at[from]);
+    let size = old.len() + new.len();
+    if old == new {
+        (0..old.len()).for_each(|at| pair((at, at)));
+    } else if let Some(pairs) = (size > MANY).then(|| rising_pairs(&old, &new)).flatten() {
+        pairs.into_iter().for_each(pair);
+    } else if size > MOST_ALIGNED {
         return (partner, false);
-    }
-    for (tag, from, to) in
-        capture_diff_slices(Algorithm::Myers, &old, &new).iter().map(|op| op.as_tag_tuple())
-    {
-        if tag == DiffTag::Equal {
-            from.zip(to)
-                .for_each(|(from, to)| partner[start + new_at[to]] = Some(start + old_at[from]));
+    } else {
+        for operation in capture_diff_slices(Algorithm::Myers, &old, &new) {
+            if let (DiffTag::Equal, from, to) = operation.as_tag_tuple() {
+                from.zip(to).for_each(&mut pair);
+            }
         }
     }
     (partner, true)
+}
+
+/// A longest common subsequence by the method of Hunt and Szymanski, as pairs of positions. None
+/// when elements repeat so often that it would be slow.
+fn rising_pairs<T: Eq + std::hash::Hash>(old: &[T], new: &[T]) -> Option<Vec<(usize, usize)>> {
+    // The places of equal old elements, as chains from the last to the first.
+    let mut last = FxHashMap::with_capacity_and_hasher(old.len(), FxBuildHasher);
+    let earlier: Vec<_> = old.iter().enumerate().map(|(at, item)| last.insert(item, at)).collect();
+    let mut budget = PAIRS_PER_ELEMENT * (old.len() + new.len());
+    // Each link is a pair with the link before it. `ends[n]` is the link that ends a subsequence of
+    // n + 1 pairs earliest in the old list.
+    let mut links = Vec::<((usize, usize), Option<usize>)>::new();
+    let mut ends = Vec::<(usize, usize)>::new();
+    for (to, item) in new.iter().enumerate() {
+        for from in std::iter::successors(last.get(item).copied(), |at| earlier[*at]) {
+            budget = budget.checked_sub(1)?;
+            let length = ends.partition_point(|(end, _)| *end < from);
+            let (end, before) = ((from, links.len()), length.checked_sub(1).map(|at| ends[at].1));
+            match ends.get_mut(length) {
+                Some((same, _)) if *same == from => continue,
+                Some(later) => *later = end,
+                None => ends.push(end),
+            }
+            links.push(((from, to), before));
+        }
+    }
+    let chain = std::iter::successors(ends.last().map(|(_, link)| *link), |link| links[*link].1);
+    Some(chain.map(|link| links[link].0).collect())
 }
 
 fn unpaired(partner: &[Option<usize>], old_len: usize) -> Vec<usize> {

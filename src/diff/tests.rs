@@ -38,10 +38,32 @@ fn lists_are_aligned_by_content() {
 
 #[test]
 fn a_list_too_large_to_align_says_so() {
-    let list =
-        |numbers: &mut dyn Iterator<Item = usize>| format!("{:?}", numbers.collect::<Vec<_>>());
-    let (signs, note) = statuses(&list(&mut (0..30_000)), &list(&mut (1..30_001).rev()));
-    assert_eq!((signs.matches('=').count(), note), (29_999, Some(Note::NotAligned)));
+    let list = |sorted: bool| {
+        let digits = (0..30_000).map(|at| if sorted { at / 3_000 } else { at % 10 });
+        format!("{:?}", digits.chain([10 + usize::from(sorted)]).collect::<Vec<_>>())
+    };
+    let (signs, note) = statuses(&list(true), &list(false));
+    assert_eq!((signs.matches('=').count(), note), (30_000, Some(Note::NotAligned)));
+}
+
+#[test]
+fn a_long_list_is_aligned_as_well_as_a_short_one() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    for kinds in [200, 600, 5_000] {
+        let [old, new] = [(); 2].map(|()| (0..2_000).map(|_| rng.u16(..kinds)).collect::<Vec<_>>());
+        let (partner, is_aligned) = align::common(&old, &new);
+        let pairs: Vec<_> = (0..new.len()).filter_map(|to| Some((partner[to]?, to))).collect();
+        assert!(is_aligned && pairs.is_sorted_by(|a, b| a.0 < b.0));
+        assert!(pairs.iter().all(|(from, to)| old[*from] == new[*to]));
+        // The length of a longest common subsequence, by the textbook's table.
+        let longest = old.iter().fold(vec![0; new.len() + 1], |above, item| {
+            new.iter().enumerate().fold(vec![0], |mut row, (at, other)| {
+                row.push(row[at].max(above[at + 1]).max(above[at] + usize::from(item == other)));
+                row
+            })
+        });
+        assert_eq!(pairs.len(), longest[new.len()]);
+    }
 }
 
 fn random(rng: &mut fastrand::Rng, depth: usize) -> Value {
