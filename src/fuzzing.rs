@@ -3,7 +3,7 @@
 
 use bytes::Bytes;
 
-use crate::model::{Address, Key, Mode, Plan, json};
+use crate::model::{Address, Key, Mode, Plan, json, scan};
 use crate::{hint, input};
 
 /// An address that parses prints as it was written, and any key survives being written.
@@ -26,9 +26,13 @@ pub fn binary_plan(bytes: &[u8]) {
     input::decode_saved_plan(&Bytes::copy_from_slice(bytes)).into_iter().for_each(open_all);
 }
 
-/// A value prints as JSON that reads back the same.
+/// The scanner accepts what `serde_json` does, and a value prints as JSON that reads back the same.
 pub fn json_value(bytes: &[u8]) {
-    if let Ok(value) = json::parse(&String::from_utf8_lossy(bytes)) {
+    let text = String::from_utf8_lossy(bytes);
+    let end =
+        scan::value_end(text.as_bytes(), 0).map(|end| scan::after_space(text.as_bytes(), end));
+    assert_eq!(end == Ok(text.len()), serde_json::from_str::<serde::de::IgnoredAny>(&text).is_ok());
+    if let Ok(value) = json::parse(&text) {
         assert_eq!(json::parse(&json::print(&value)), Ok(value));
     }
 }
@@ -54,5 +58,6 @@ pub fn text_plan(bytes: &[u8]) {
 fn open_all(mut plan: Plan) {
     hint::explain(&mut plan, None);
     plan.changes.iter().chain(&plan.drift).for_each(|change| drop(plan.open(change)));
+    plan.changed_attributes();
     plan.outputs.iter().for_each(|output| drop(plan.open_output(output)));
 }

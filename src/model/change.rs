@@ -99,6 +99,16 @@ pub trait StoredValues: Debug + Send + Sync {
         Ok(self.decode()?.at(&[Step::Name(name.into())]))
     }
 
+    /// The names of the top-level attributes that differ or become unknown, sorted.
+    fn changed_attributes(&self) -> Result<Vec<SmolStr>, ValueError> {
+        self.decode().map(|sides| sides.changed_attributes())
+    }
+
+    /// Whether some string, number or boolean holds this text, be it a secret or not.
+    fn holds(&self, needle: &memchr::memmem::Finder<'_>) -> bool {
+        self.decode().is_ok_and(|sides| sides.revealed().holds(needle))
+    }
+
     /// Roughly how many bytes `decode` has to read.
     fn size(&self) -> usize;
 
@@ -149,6 +159,31 @@ impl Sides {
 
     pub fn differ(&self) -> bool {
         !self.before.is_equivalent(&self.after)
+    }
+
+    /// Unlike [`Sides::differ`], this tells one blank from another.
+    pub fn differ_at_all(&self) -> bool {
+        self.after.has_unknown() || self.before.revealed() != self.after.revealed()
+    }
+
+    pub fn changed_attributes(&self) -> Vec<SmolStr> {
+        let names = self.before.exposed().paired_entries(self.after.exposed());
+        let changes = |name: &&SmolStr| self.at(&[Step::Name((*name).clone())]).differ_at_all();
+        names.map(|(name, ..)| name).filter(changes).cloned().collect()
+    }
+
+    pub fn revealed(&self) -> Sides {
+        Sides { before: self.before.revealed(), after: self.after.revealed() }
+    }
+
+    /// Whether some string, number or boolean that is not a secret holds this text.
+    pub fn holds(&self, needle: &memchr::memmem::Finder<'_>) -> bool {
+        fn holds(value: &Value, needle: &memchr::memmem::Finder<'_>) -> bool {
+            let entries = value.entries().iter().map(|(_, item)| item);
+            value.scalar_text().is_some_and(|text| needle.find(text.as_bytes()).is_some())
+                || value.items().iter().chain(entries).any(|item| holds(item, needle))
+        }
+        holds(&self.before, needle) || holds(&self.after, needle)
     }
 
     /// The part of a path that may be shown: it stops where a secret starts.

@@ -31,4 +31,4 @@ pub use secret_names::{is_secret_name, mark_by_name};
 pub use secrets::{MASK, Marks, Secrecy};
 pub use state::{State, StateInstance};
 pub use stateful::{is_stateful, matches_glob};
-pub use value::{Omitted, Value, ValueError};
+pub use value::{Omitted, Value, ValueError, key_order};

@@ -4,15 +4,16 @@ use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
+use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
 use super::secrets::{self, Escaped};
 use super::{
     Action, Address, Change, Check, Counts, Diagnostic, Marks, Mode, Path, Severity, Sides, State,
-    StateInstance, StoredValues, Value, ValueError,
+    StateInstance, StoredValues, Value, ValueError, map_in_parallel,
 };
 
 /// Everything that the user opened.
@@ -85,6 +86,7 @@ pub struct Plan {
     pub snapshot: Option<Snapshot>,
     pub(crate) escaped: OnceLock<Escaped>,
     pub(crate) every_secret: OnceLock<Escaped>,
+    pub(crate) changed_attributes: OnceLock<Vec<Arc<[SmolStr]>>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -272,6 +274,39 @@ impl Plan {
         }
         self.mark_escaped(&mut sides, &change.address);
         Ok(sides)
+    }
+
+    /// True only if [`Plan::open`] would mask nothing in this entry of `changes`.
+    pub fn is_public(&self, id: ChangeId) -> bool {
+        let change = self.change(id);
+        self.marks == Marks::Complete
+            && !change.values.may_have_marks()
+            && change.deposed().is_none()
+            && self.escaped().is_empty()
+    }
+
+    /// For each entry of `changes`, the top-level attributes that change, sorted. The first call
+    /// reads all values, and later ones cost nothing.
+    pub fn changed_attributes(&self) -> &[Arc<[SmolStr]>] {
+        /// Instances share their lists, so only this many are ever held apart.
+        const BATCH: usize = 4096;
+        self.changed_attributes.get_or_init(|| {
+            let lists = self.changes.chunks(BATCH).flat_map(|batch| {
+                map_in_parallel(batch, |change| match change.action {
+                    Action::NoOp => Vec::new(),
+                    _ => change.values.changed_attributes().unwrap_or_default(),
+                })
+            });
+            let mut shared = FxHashSet::<Arc<[SmolStr]>>::default();
+            let share = |names: Vec<_>| {
+                shared.get(&names[..]).cloned().unwrap_or_else(|| {
+                    let names = Arc::<[_]>::from(names);
+                    shared.insert(Arc::clone(&names));
+                    names
+                })
+            };
+            lists.map(share).collect()
+        })
     }
 
     pub fn open_output(&self, output: &OutputChange) -> Result<Sides, ValueError> {

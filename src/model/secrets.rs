@@ -285,6 +285,10 @@ impl Escaped {
         }
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.holders.is_empty()
+    }
+
     /// Marks the copies in one instance, except where the secret's holder got it from there.
     pub(super) fn mark(&self, sides: &mut Sides, is_downstream: impl Fn(&Address) -> bool) {
         let Some(automaton) = &self.automaton else { return };

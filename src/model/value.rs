@@ -46,7 +46,7 @@ pub enum ValueError {
 
 /// The order of strings. Most keys differ in their first byte, which saves a call to `memcmp`.
 #[inline]
-pub(super) fn key_order(a: &str, b: &str) -> Ordering {
+pub fn key_order(a: &str, b: &str) -> Ordering {
     a.as_bytes().first().cmp(&b.as_bytes().first()).then_with(|| a.cmp(b))
 }
 

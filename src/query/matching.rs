@@ -33,8 +33,10 @@ struct Prepared<'a> {
     term: &'a Term,
     /// The word is the address of an instance, a resource or a module.
     is_exact: bool,
-    /// For a value that is stored as it is typed.
+    /// For the text of `value:`.
     finder: Option<Finder<'a>>,
+    /// That text is stored as it is typed.
+    is_verbatim: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -68,11 +70,8 @@ impl<'a> Matcher<'a> {
         let prepare = |term: &'a Term| Prepared {
             term,
             is_exact: matches!(&term.test, Test::Address(word) | Test::Cause(word) if is_address(word)),
-            finder: if let Test::Value(text) = &term.test {
-                is_verbatim(text).then(|| Finder::new(text))
-            } else {
-                None
-            },
+            finder: if let Test::Value(text) = &term.test { Some(Finder::new(text)) } else { None },
+            is_verbatim: matches!(&term.test, Test::Value(text) if is_verbatim(text)),
         };
         let mut terms: Vec<_> = query.terms.iter().map(prepare).collect();
         terms.sort_by_key(|prepared| {
@@ -133,7 +132,7 @@ impl<'a> Matcher<'a> {
             (Test::Is(traits), _) => {
                 traits.iter().any(|wanted| self.has_trait(*wanted, address, subject))
             }
-            (Test::Value(text), _) => self.holds_value(prepared, text, subject),
+            (Test::Value(_), _) => self.holds_value(prepared, subject),
             (Test::Action(words), Subject::Change(_, change)) => {
                 words.iter().any(|word| match word {
                     ActionWord::Named(name) => change.action.name() == *name,
@@ -182,40 +181,35 @@ impl<'a> Matcher<'a> {
     }
 
     fn changes_attribute(&self, at: ChangeRef, change: &Change, path: &Path) -> bool {
-        let differs = |sides: Sides| {
-            sides.before.revealed() != sides.after.revealed() || sides.after.has_unknown()
-        };
-        match (path.first_name(), path.0.len()) {
-            (Some(glob), _) if glob.contains('*') => change.values.decode().is_ok_and(|sides| {
-                sides.before.paired_entries(&sides.after).any(|(name, ..)| {
-                    matches_glob(glob, name) && differs(sides.at(Path::attribute(name).steps()))
-                })
-            }),
-            (Some(name), 1) => change.values.decode_attribute(name).is_ok_and(differs),
-            _ => self.analysis.plan(at.unit).open(change).is_ok_and(|sides| {
-                sides.public_path(path.steps()) == *path && differs(sides.at(path.steps()))
+        let plan = self.analysis.plan(at.unit);
+        let names = &plan.changed_attributes()[at.change.0 as usize];
+        match path.first_name() {
+            Some(glob) if glob.contains('*') => names.iter().any(|name| matches_glob(glob, name)),
+            Some(first) if !names.iter().any(|name| name == first) => false,
+            Some(_) if path.0.len() == 1 => true,
+            _ => plan.open(change).is_ok_and(|sides| {
+                sides.public_path(path.steps()) == *path && sides.at(path.steps()).differ_at_all()
             }),
         }
     }
 
     /// A masked secret is never searched, or the results would spell it out.
-    fn holds_value(&self, prepared: &Prepared<'_>, text: &str, subject: Subject<'_>) -> bool {
-        fn holds(value: &Value, text: &str) -> bool {
-            value.scalar_text().is_some_and(|own| own.contains(text))
-                || value
-                    .items()
-                    .iter()
-                    .chain(value.entries().iter().map(|(_, item)| item))
-                    .any(|item| holds(item, text))
-        }
+    fn holds_value(&self, prepared: &Prepared<'_>, subject: Subject<'_>) -> bool {
+        let Some(needle) = &prepared.finder else { return false };
         let stored = match subject {
             Subject::Change(_, change) => &*change.values,
             Subject::Stored(_, values) => values,
         };
-        if prepared.finder.as_ref().is_some_and(|finder| !stored.may_contain(finder)) {
+        if prepared.is_verbatim && !stored.may_contain(needle) {
             return false;
         }
         let sides = match subject {
+            _ if self.analysis.preferences.secrecy == Secrecy::Revealed => {
+                return stored.holds(needle);
+            }
+            Subject::Change(at, _) if self.analysis.plan(at.unit).is_public(at.change) => {
+                return stored.holds(needle);
+            }
             Subject::Change(at, change) => self.analysis.plan(at.unit).open(change),
             Subject::Stored(at, _) => self
                 .analysis
@@ -223,12 +217,7 @@ impl<'a> Matcher<'a> {
                 .open_state_instance(at)
                 .map(|before| Sides { before, after: Value::Null }),
         };
-        let is_revealed = self.analysis.preferences.secrecy == Secrecy::Revealed;
-        sides.is_ok_and(|sides| {
-            [sides.before, sides.after].iter().any(|side| {
-                if is_revealed { holds(&side.revealed(), text) } else { holds(side, text) }
-            })
-        })
+        sides.is_ok_and(|sides| sides.holds(needle))
     }
 }
 

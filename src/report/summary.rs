@@ -14,8 +14,9 @@ use crate::present::{Line, Role, count, problem};
 pub fn text(out: &mut dyn Sink, scope: &Scope<'_>) -> io::Result<()> {
     let inputs = &scope.analysis.inputs;
     for (unit, plan) in inputs.units() {
-        let changes =
-            || scope.changes.iter().filter(|at| at.unit == unit).map(|at| inputs.change(*at));
+        let own = &scope.changes[scope.changes.partition_point(|at| at.unit < unit)
+            ..scope.changes.partition_point(|at| at.unit <= unit)];
+        let changes = || own.iter().map(|at| inputs.change(*at));
         if let Some(name) = inputs.unit_name(unit) {
             out.section(
                 &Line::new(Role::Heading, name)

@@ -83,14 +83,18 @@ fn signature(plan: &Plan, change: &Change, hidden: &Hidden) -> (u64, usize) {
     (state.finish(), hidden)
 }
 
-/// Whether it only repeats in `tags_all` what happens to `tags`.
+/// Whether it only repeats in `tags_all` what happens to `tags`. `all` is in the order of
+/// [`edits`], which is that of the keys.
 pub fn is_mirrored(edit: &Edit, all: &[Edit]) -> bool {
-    let original = |other: &Edit| {
-        other.path.first_name() == Some("tags")
-            && other.path.0[1..] == edit.path.0[1..]
-            && other.after == edit.after
-    };
-    edit.path.first_name() == Some("tags_all") && all.iter().any(original)
+    fn place(edit: &Edit) -> (Option<&str>, Option<&str>) {
+        (edit.path.first_name(), edit.path.0.get(1).and_then(Step::name))
+    }
+    let (Some("tags_all"), key) = place(edit) else { return false };
+    let wanted = (Some("tags"), key);
+    let from_there = all[all.partition_point(|other| place(other) < wanted)..].iter();
+    from_there
+        .take_while(|other| place(other) == wanted)
+        .any(|other| other.path.0[1..] == edit.path.0[1..] && other.after == edit.after)
 }
 
 /// What an instance is called.

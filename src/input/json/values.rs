@@ -9,7 +9,9 @@ use serde::Deserialize;
 use smol_str::SmolStr;
 
 use super::cursor::Raw;
-use crate::model::{Address, Key, Mode, Sides, StoredValues, Value, ValueError, json};
+use crate::model::{
+    Address, Key, Mode, Sides, StoredValues, Value, ValueError, json, key_order, scan,
+};
 
 /// A string that borrows from the input unless it has escapes.
 #[derive(Deserialize, Default)]
@@ -137,6 +139,32 @@ impl Side<'_> {
         Ok(value)
     }
 
+    /// Goes from scalar to scalar, passing over keys, and builds nothing.
+    fn holds(&self, needle: &Finder<'_>) -> bool {
+        let (bytes, mut at) = (self.value, 0);
+        while let Some(first) = bytes.get(at) {
+            if !matches!(first, b'"' | b't' | b'f' | b'-' | b'0'..=b'9') {
+                at += 1;
+                continue;
+            }
+            let Ok(end) = scan::value_end(bytes, at) else { return false };
+            let (scalar, is_key) =
+                (&bytes[at..end], bytes.get(scan::after_space(bytes, end)) == Some(&b':'));
+            let is_found = !is_key
+                && match scalar {
+                    [b'"', ..] if scalar.contains(&b'\\') => text(scalar)
+                        .and_then(json::unquote)
+                        .is_ok_and(|text| needle.find(text.as_bytes()).is_some()),
+                    [b'"', plain @ .., _] | plain => needle.find(plain).is_some(),
+                };
+            if is_found {
+                return true;
+            }
+            at = end;
+        }
+        false
+    }
+
     fn contains(&self, needle: &Finder<'_>) -> bool {
         // A `\u` escape can spell any character, but Go uses it only for a few that need no search.
         needle.find(self.value).is_some()
@@ -152,6 +180,40 @@ impl StoredValues for ChangeValues {
     fn decode_attribute(&self, name: &str) -> Result<Sides, ValueError> {
         let entry = |bytes: &[u8]| parse_entry(bytes, name);
         Ok(Sides { before: self.before().decode(entry)?, after: self.after().decode(entry)? })
+    }
+
+    /// Only the attributes whose text differs are decoded.
+    fn changed_attributes(&self) -> Result<Vec<SmolStr>, ValueError> {
+        let after = self.after();
+        if after.unknown == b"true" {
+            return self.decode().map(|sides| sides.changed_attributes());
+        }
+        let mut entries = Vec::with_capacity(64);
+        for (part, bytes) in
+            [self.before().value, after.value, after.unknown].into_iter().enumerate()
+        {
+            for entry in json::entries(text(bytes)?) {
+                entries.push(entry.map(|(name, raw)| (name, part, raw))?);
+            }
+        }
+        entries.sort_by(|a, b| key_order(&a.0, &b.0));
+        let mut names = Vec::new();
+        for attribute in entries.chunk_by(|a, b| a.0 == b.0) {
+            let mut parts = ["null"; 3];
+            attribute.iter().for_each(|(_, part, raw)| parts[*part] = raw);
+            let [old, new, unknown] = parts;
+            let becomes_unknown = unknown.contains("true") && tells(&json::parse(unknown)?);
+            let is_same =
+                || matches!((json::parse(old), json::parse(new)), (Ok(a), Ok(b)) if a == b);
+            if becomes_unknown || (old != new && !is_same()) {
+                names.push(attribute[0].0.as_ref().into());
+            }
+        }
+        Ok(names)
+    }
+
+    fn holds(&self, needle: &Finder<'_>) -> bool {
+        self.before().holds(needle) || self.after().holds(needle)
     }
 
     fn size(&self) -> usize {
@@ -248,5 +310,42 @@ fn apply_sensitive(value: &mut Value, mask: &Value) {
         // A mask that does not fit its value still says that a secret is in there.
         _ if tells(mask) => value.mark(),
         _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn change(before: &str, after: &str, unknown: &str) -> ChangeValues {
+        let mut end = 0;
+        let parts = [before, "", after, "", unknown, ""];
+        let ranges = parts.map(|part| {
+            end += part.len() as u32;
+            (end - part.len() as u32, end)
+        });
+        ChangeValues(Slices { input: parts.concat().into(), ranges })
+    }
+
+    #[test]
+    fn searching_the_text_finds_what_searching_the_values_does() {
+        let values = change(
+            r#"{"key" : "a\"b\n", "same": {"y": 1, "x": [true]}, "gone": 1250, "blank": null, "\u0069d": "i"}"#,
+            r#"{"same": {"x": [true], "y": 1}, "key": "\u00e9\/", "new": "", "list": [null], "id": "i"}"#,
+            r#"{"same": {"true": false}, "list": [true], "later": true, "id": false}"#,
+        );
+        let sides = values.decode().unwrap();
+        assert_eq!(sides.changed_attributes(), ["gone", "key", "later", "list", "new"]);
+        assert_eq!(values.changed_attributes(), Ok(sides.changed_attributes()));
+        let held = ["a\"b", "\n", "25", "tru", "é/"];
+        for text in held.into_iter().chain(["key", "null", "n", "\\", "\"i", "00e9", "x"]) {
+            let needle = Finder::new(text);
+            let expected = held.contains(&text);
+            assert_eq!(
+                (values.holds(&needle), sides.holds(&needle)),
+                (expected, expected),
+                "{text}"
+            );
+        }
     }
 }
