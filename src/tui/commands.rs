@@ -2,16 +2,15 @@
 
 use std::sync::Arc;
 
-use super::app::{App, Focus, Landing, Overlay, Prompt, Visit, Wanted};
-use super::event::{Effect, Event, Lane};
+use super::app::{App, Focus, Overlay, Prompt};
+use super::event::Effect;
 use super::layout::Layout;
 use super::tree::Item;
 use super::views::View;
 use crate::config::Command;
 use crate::fix::ScriptFormat;
-use crate::model::{ChangeRef, Path, Step};
 use crate::present::diff::Folding;
-use crate::present::{Attribute, Target, count};
+use crate::present::{Attribute, Target};
 use crate::query::Query;
 
 /// A row that wraps over more lines than this is scrolled through, not stepped over.
@@ -215,57 +214,9 @@ impl App {
         }
     }
 
-    fn set_folding(&mut self, folding: Folding) {
+    pub fn set_folding(&mut self, folding: Folding) {
         self.reading.view.toggled.clear();
         (self.reading.view.folding, self.reading.is_stale) = (folding, true);
-    }
-
-    /// A search in the details unfolds them, so that it misses nothing.
-    pub fn find(&mut self, needle: &str) {
-        if !needle.is_empty() && self.reading.view.folding != Folding::Open {
-            self.set_folding(Folding::Open);
-        }
-        self.reading.needle = needle.to_ascii_lowercase();
-        self.seek(0, true);
-    }
-
-    /// Moves to a line that holds the needle, starting `skip` lines from the cursor.
-    pub fn seek(&mut self, skip: usize, forward: bool) {
-        let reading = &self.reading;
-        let (lines, length) = (&reading.details.lines, reading.details.lines.len());
-        if reading.needle.is_empty() || length == 0 {
-            return;
-        }
-        let holds = |line: &crate::present::Line| {
-            line.to_string().to_ascii_lowercase().contains(&reading.needle)
-        };
-        let is_match = |at: &usize| {
-            let (row, line) = &lines[*at];
-            // A match that the wrapping splits is found at the first line of its row.
-            let starts_wrapped = lines.get(at + 1).is_some_and(|(next, _)| next == row)
-                && (*at == 0 || lines[at - 1].0 != *row);
-            holds(line)
-                || (starts_wrapped
-                    && reading.details.rows[*row].unified().any(holds)
-                    && !lines[*at..]
-                        .iter()
-                        .take_while(|(other, _)| other == row)
-                        .any(|(_, line)| holds(line)))
-        };
-        match (skip..length + skip)
-            .map(|step| {
-                if forward {
-                    (reading.cursor + step) % length
-                } else {
-                    (reading.cursor + 2 * length - step) % length
-                }
-            })
-            .find(is_match)
-        {
-            Some(at) => self.reading.cursor = at,
-            None if reading.is_stale || self.awaits_details() => {}
-            None => self.warn(Some("No match in these details.".to_owned())),
-        }
     }
 
     fn next(&mut self, forward: bool) {
@@ -314,131 +265,6 @@ impl App {
         }
     }
 
-    fn origin(&mut self) {
-        let (Some(material), Some(at)) = (&self.material, self.subject()) else {
-            return self.say("Select a change first.");
-        };
-        let (causes, attribute) = (material.analysis.causes(at.unit), self.attribute());
-        let direct = attribute.and_then(|attribute| causes.link_into(at.change, &attribute.path));
-        // What the provider computes is unknown because of whatever drives the instance.
-        let driver = || {
-            causes
-                .links(at.change)
-                .into_iter()
-                .next()
-                .filter(|_| attribute.is_none_or(|attribute| attribute.is_unknown))
-        };
-        match direct.or_else(driver) {
-            Some(link) => self
-                .go_to(ChangeRef { unit: at.unit, change: link.from }, Some(link.from_attribute)),
-            None if causes.root_count(at.change) == 0 => {
-                self.say("Cannot tell where this comes from.")
-            }
-            None => self.say("This comes from no other change: it starts here."),
-        }
-    }
-
-    fn root_cause(&mut self) {
-        let (Some(material), Some(at)) = (&self.material, self.subject()) else {
-            return self.say("Select a change first.");
-        };
-        let causes = material.analysis.causes(at.unit);
-        let read = self
-            .attribute()
-            .and_then(|attribute| causes.link_into(at.change, &attribute.path))
-            .and_then(|link| causes.roots_of(&link).next());
-        match read.or_else(|| causes.roots(at.change).find(|root| *root != at.change)) {
-            Some(root) => self.go_to(
-                ChangeRef { unit: at.unit, change: root },
-                causes.root_cause(root).and_then(|cause| cause.attributes.first().cloned()),
-            ),
-            None if causes.root_count(at.change) == 0 => self.say("Cannot tell the root cause."),
-            None if self.view != View::Changes => self.go_to(at, None),
-            None => self.say("This is the root cause."),
-        }
-    }
-
-    fn go_to(&mut self, at: ChangeRef, attribute: Option<Path>) {
-        let (Some(material), Some(item)) = (&self.material, self.list().item()) else { return };
-        let row = self.reading.details.lines.get(self.reading.cursor).map_or(0, |(row, _)| *row);
-        let visit = Visit {
-            view: self.view,
-            item,
-            focus: self.focus,
-            row,
-            query: Arc::clone(&material.query),
-        };
-        if self.view == View::Changes && item.change() == Some(at) {
-            return;
-        }
-        self.history.push(visit);
-        self.show(View::Changes);
-        if !self.select(Item::Change(at, 0)) {
-            self.set_query(Arc::default());
-            self.material.iter_mut().for_each(|material| {
-                material.shows_unchanged |= !material.analysis.inputs.change(at).is_change()
-            });
-            self.invalidate();
-            self.panes[View::Changes as usize].wanted = Some(Wanted::Item(Item::Change(at, 0)));
-        }
-        self.reading.landing = attribute
-            .filter(|path| !path.is_empty() && self.focus == Focus::Details)
-            .map(Landing::Attribute);
-    }
-
-    /// Selects an item in the current list, if that is up to date and has it.
-    fn select(&mut self, wanted: Item) -> bool {
-        let is_it = |item: Item| {
-            item == wanted || (matches!(item, Item::Change(..)) && item.change() == wanted.change())
-        };
-        let found = self
-            .list()
-            .tree
-            .nodes
-            .iter()
-            .position(|node| is_it(node.item))
-            .filter(|_| self.pane().is_current());
-        found.inspect(|at| self.list_mut().select(*at)).is_some()
-    }
-
-    fn back(&mut self) {
-        let Some(visit) = self.history.pop() else {
-            return self.say("There is nothing to go back to.");
-        };
-        self.set_query(visit.query);
-        self.show(visit.view);
-        let is_still_there = self.pane().is_current() && self.list().item() == Some(visit.item);
-        if !is_still_there && !self.select(visit.item) {
-            self.panes[visit.view as usize].wanted = Some(Wanted::Item(visit.item));
-        }
-        (self.focus, self.reading.landing) = (visit.focus, Some(Landing::Row(visit.row)));
-    }
-
-    fn edit(&mut self) {
-        let Some(material) = &self.material else { return };
-        let rows = &self.reading.details.rows;
-        let under_cursor =
-            self.row().filter(|_| self.focus == Focus::Details).and_then(|row| row.place.clone());
-        // For a root cause, the line that changed says more than the start of its block.
-        let own = |row: &&crate::present::Row| matches!(row.target, Target::Change(at) if Some(at) == self.subject());
-        let place = under_cursor.or_else(|| {
-            rows.iter().rev().filter(own).chain(rows).find_map(|row| row.place.clone())
-        });
-        let unit = match self.list().item() {
-            Some(Item::Diagnostic(unit, _)) => Some(unit),
-            _ => self.subject().map(|at| at.unit),
-        };
-        let dir = unit
-            .and_then(|unit| material.analysis.plan(unit).dir.clone())
-            .unwrap_or_else(|| ".".into());
-        match place {
-            Some(place) => self.effects.push(Effect::Edit(dir.join(&*place.file), place.line)),
-            None => self.say(
-                "No line of source is known for this. Pass --source DIR, or open the saved plan.",
-            ),
-        }
-    }
-
     fn reveal(&mut self) {
         let Some(id) =
             self.attribute().filter(|attribute| attribute.is_secret).map(|attribute| attribute.id)
@@ -464,135 +290,5 @@ impl App {
             _ => self
                 .say("This input cannot be read again. `whyplan plan` can plan again and again."),
         }
-    }
-
-    fn mark(&mut self, everything: bool) {
-        let (tree, Some(at)) = (Arc::clone(&self.list().tree), self.list().node()) else { return };
-        let items = || -> Box<dyn Iterator<Item = Item>> {
-            if everything {
-                Box::new(tree.nodes.iter().map(|node| node.item))
-            } else {
-                Box::new(tree.subtree(at))
-            }
-        };
-        let Some(material) = &mut self.material else { return };
-        if self.view == View::Fixes {
-            let (fixes, selected) =
-                (material.analysis.fixes(), Arc::make_mut(&mut self.selected_fixes));
-            let mut ids: Vec<_> = items()
-                .filter_map(|item| if let Item::Fix(id) = item { Some(id) } else { None })
-                .collect();
-            ids.extend(
-                fixes.ids().filter(|id| {
-                    tree.nodes[at].item == Item::Recommended && !fixes.get(*id).opt_in
-                }),
-            );
-            let selects = !ids.iter().all(|id| selected.contains(id));
-            ids.into_iter().for_each(|id| {
-                _ = if selects { selected.insert(id) } else { selected.remove(&id) }
-            });
-            self.reading.is_stale = true;
-            return;
-        }
-        let changes: Vec<_> = items()
-            .filter_map(Item::change)
-            .filter(|at| material.analysis.inputs.change(*at).is_change())
-            .collect();
-        let (marks, reviewed) = (
-            !changes.iter().all(|at| material.reviewed.has(*at)),
-            Arc::make_mut(&mut material.reviewed),
-        );
-        changes.iter().for_each(|at| reviewed.set(*at, marks));
-        let (analysis, amount) = (Arc::clone(&material.analysis), changes.len());
-        match self.marks.clone() {
-            _ if amount == 0 => return self.say("Only changes can be marked as reviewed."),
-            Some(store) => self.effects.push(Effect::Work(
-                Lane::Marks,
-                Box::new(move || Event::Notice(store.save(&analysis, &changes, marks))),
-            )),
-            None => self.warn(Some(
-                "There is no state folder, so marks last only until you quit.".to_owned(),
-            )),
-        }
-        self.marks_changed();
-        if marks {
-            self.next_unreviewed();
-        } else {
-            self.say(format!("Unmarked {}.", count(amount, "change")));
-        }
-    }
-
-    fn next_unreviewed(&mut self) {
-        let Some(material) = &self.material else { return };
-        let is_due = |item: Item| {
-            item.change().is_some_and(|at| {
-                !material.reviewed.has(at) && material.analysis.inputs.change(at).is_change()
-            })
-        };
-        let Some(at) = self.list().find(true, is_due) else {
-            return self.say(if material.reviewed.count() == self.changes {
-                format!("All {} reviewed.", count(self.changes, "change"))
-            } else {
-                "Everything in this list is reviewed.".to_owned()
-            });
-        };
-        // Among alike changes, the group is what gets read.
-        let group =
-            self.list().tree.nodes[at].parent.map(|parent| parent as usize).filter(|parent| {
-                matches!(self.view, View::Review | View::Causes) && self.list().is_closed(*parent)
-            });
-        self.list_mut().select(group.unwrap_or(at));
-        self.panes[self.view as usize].wanted =
-            self.pane().wanted.as_ref().and(self.list().item()).map(Wanted::Item);
-    }
-
-    fn hide(&mut self) {
-        let first_change = || {
-            let rows = self
-                .reading
-                .details
-                .rows
-                .iter()
-                .filter(|_| self.focus == Focus::List && self.view == View::Review);
-            rows.filter(|row| row.fold.is_none()).find_map(|row| match &row.target {
-                Target::Attribute(attribute) if attribute.changes => Some(&**attribute),
-                _ => None,
-            })
-        };
-        match self.attribute().or_else(first_change) {
-            None => self.say(format!(
-                "Put the cursor on an attribute first: {} enters the details.",
-                self.config.keymap.hint(Command::Focus)
-            )),
-            Some(attribute) if attribute.forces => {
-                self.warn(Some("What forces a replacement cannot be hidden.".to_owned()))
-            }
-            Some(attribute) => {
-                let path = Path(
-                    attribute
-                        .path
-                        .0
-                        .iter()
-                        .filter(|step| matches!(step, Step::Name(_)))
-                        .cloned()
-                        .collect(),
-                );
-                let notice = format!(
-                    "Hiding {path} everywhere, except where it forces a replacement. {} shows it again.",
-                    self.config.keymap.hint(Command::Unhide)
-                );
-                self.set_hidden(|hidden| hidden.push(path));
-                self.say(notice);
-            }
-        }
-    }
-
-    fn set_hidden(&mut self, change: impl FnOnce(&mut Vec<Path>)) {
-        let Some(material) = &mut self.material else { return };
-        change(&mut material.hidden.0);
-        material.alike = Arc::default();
-        self.panes[View::Review as usize].invalidate();
-        self.reading.is_stale = true;
-        self.analyse(|material| _ = material.alike());
     }
 }
