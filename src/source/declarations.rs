@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use smol_str::{SmolStr, format_smolstr};
 
-use super::{Block, Body, Expr, Kind, Span, Type};
+use super::{Access, Block, Body, Expr, Kind, Root, Span, Type};
 use crate::model::Value;
 
 #[derive(Clone, Debug, Default)]
@@ -32,6 +32,8 @@ pub struct Resource {
     pub lifecycle: Option<Span>,
     /// Its `ignore_changes` argument, if it has one.
     pub ignore_changes: Option<Span>,
+    /// What that lists, each as the names and keys of its path.
+    pub ignored: Vec<Vec<SmolStr>>,
     /// [`Span::NOWHERE`] for a block that is known only from the plan.
     pub span: Span,
 }
@@ -129,6 +131,17 @@ impl Declarations {
         }
         declarations
     }
+
+    /// The expressions that give values: arguments, locals and outputs.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        let resources = self.resources.values().map(|resource| &resource.body);
+        let bodies = resources.chain(self.calls.values().map(|call| &call.arguments));
+        let locals = self.locals.values().map(|expr| &**expr);
+        bodies
+            .flat_map(Body::expressions)
+            .chain(locals)
+            .chain(self.outputs.values().map(|output| &output.value))
+    }
 }
 
 /// An argument or block type replaces its namesake, but `lifecycle` merges argument by argument.
@@ -164,6 +177,7 @@ impl Resource {
             has_conditions: rules.get("precondition").or(rules.get("postcondition")).is_some(),
             lifecycle: lifecycle.map(|block| block.span),
             ignore_changes: rules.get("ignore_changes").map(|expr| expr.span),
+            ignored: list(rules, "ignore_changes").iter().filter_map(ignored_path).collect(),
             span,
         }
     }
@@ -200,6 +214,19 @@ impl Repetition {
             Repetition::Count(expr) | Repetition::ForEach(expr) => Some(expr),
         }
     }
+}
+
+/// `tags.Name` was lowered as if it named a resource, and JSON syntax has it in a string.
+fn ignored_path(expr: &Expr) -> Option<Vec<SmolStr>> {
+    if let Some(text) = expr.as_literal().and_then(Value::as_str) {
+        let names = text.split(['.', '[', ']', '"']).filter(|name| !name.is_empty());
+        return Some(names.map(SmolStr::from).collect());
+    }
+    let (Root::Word(start) | Root::Resource(start), accesses) = expr.as_reference()? else {
+        return None;
+    };
+    let names = start.split('.').map(Some).chain(accesses.iter().map(Access::constant));
+    names.map(|name| name.map(SmolStr::from)).collect()
 }
 
 fn flag(body: &Body, name: &str) -> Option<bool> {

@@ -60,6 +60,8 @@ pub enum Root {
     ProjectPath,
     /// The loop variable at this depth, counted from 1.
     Bound(u8),
+    /// A variable of a template file.
+    Argument(SmolStr),
     /// A keyword or a type's name, or something that has no value here, such as `self`.
     Word(SmolStr),
 }
@@ -121,7 +123,9 @@ impl Span {
 impl Expr {
     pub(super) fn new(kind: Kind, span: Span, depth: usize) -> Expr {
         let own = match kind {
-            Kind::Reference(Root::CountIndex | Root::EachKey | Root::EachValue) => 0,
+            Kind::Reference(
+                Root::CountIndex | Root::EachKey | Root::EachValue | Root::Argument(_),
+            ) => 0,
             Kind::Reference(Root::Bound(level)) => level,
             _ => u8::MAX,
         };

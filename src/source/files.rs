@@ -118,7 +118,7 @@ fn read_text(path: &Path) -> std::io::Result<String> {
 }
 
 /// Resolves `.` and `..` by name, as Terraform does. The root module's folder is `.`.
-fn normalize(dir: &str) -> String {
+pub fn normalize(dir: &str) -> String {
     let mut parts: Vec<&str> = Vec::new();
     for part in dir.split(['/', '\\']).filter(|part| !["", "."].contains(part)) {
         match parts.last() {

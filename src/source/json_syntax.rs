@@ -34,7 +34,7 @@ pub fn parse(text: &str, file: u32) -> Result<Vec<(SmolStr, Block)>, usize> {
 struct Reader<'a> {
     text: &'a str,
     file: u32,
-    lowering: Lowering,
+    lowering: Lowering<'a>,
 }
 
 fn entries(raw: &RawValue) -> BTreeMap<String, &RawValue> {

@@ -44,7 +44,7 @@ pub fn load(plan: &Plan, lookup: &Lookup) -> Result<Source, SourceError> {
     let mut folders: Vec<_> =
         [plan.dir.as_deref(), beside, Some(Path::new("."))].into_iter().flatten().collect();
     folders.dedup();
-    Ok(match (lookup, &plan.snapshot) {
+    let mut source = match (lookup, &plan.snapshot) {
         (Lookup::None, _) => build(None).source,
         (Lookup::Folder(dir), _) => {
             let built = build(Some(&Files::folder(dir)));
@@ -70,7 +70,9 @@ pub fn load(plan: &Plan, lookup: &Lookup) -> Result<Source, SourceError> {
                 .map(|files| build(Some(&files)));
             found.find(|built| built.fits(plan)).unwrap_or_else(|| build(None)).source
         }
-    })
+    };
+    source.read_templates();
+    Ok(source)
 }
 
 struct Built {

@@ -4,14 +4,17 @@
 //! the plan's own `configuration`, in the same form but with only a bag of references for each
 //! expression. So the tracer needs one code path for both.
 
+mod data_files;
 mod declarations;
 mod expr;
 mod files;
 mod from_plan;
 mod json_syntax;
 mod load;
+mod mend;
 mod native_syntax;
 mod reconcile;
+mod template_text;
 mod types;
 
 use std::path::PathBuf;
@@ -36,6 +39,8 @@ pub struct Source {
     pub provenance: Provenance,
     /// What could not be read, or did not match the plan.
     pub problems: Vec<Diagnostic>,
+    /// By path from the root module; nothing for one that cannot be read.
+    templates: FxHashMap<String, Option<Expr>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

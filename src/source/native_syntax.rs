@@ -4,32 +4,75 @@ use hcl_edit::Span as _;
 use hcl_edit::expr::{
     BinaryOperator, Expression, ObjectKey, Traversal, TraversalOperator, UnaryOperator,
 };
+use hcl_edit::parser::parse_body;
 use hcl_edit::structure::{self, Structure};
-use hcl_edit::template::{Directive, Element, Strip};
+use hcl_edit::template::{Directive, Element};
 use smol_str::{SmolStr, format_smolstr};
 
-use super::{Access, Block, Body, Expr, ForLoop, Kind, Operator, Root, Span};
+use super::template_text::{self, Form};
+use super::{Access, Block, Body, Expr, ForLoop, Kind, Operator, Root, Span, mend};
 use crate::model::Value;
+
+/// Each repeated key of an object costs one more pass over its file.
+const MOST_REPEATED_KEYS: usize = 16;
 
 /// The top-level blocks of a file by type, or the line of the first error. The parser's message
 /// is dropped, since it quotes the source.
 pub fn parse(text: &str, file: u32) -> Result<Vec<(SmolStr, Block)>, usize> {
-    let body = hcl_edit::parser::parse_body(text).map_err(|error| error.location().line())?;
-    let mut lowering = Lowering::new(file);
+    let mut lowering = Lowering { text: Some(text), ..Lowering::new(file) };
+    let body = match parse_body(text) {
+        Ok(body) => body,
+        Err(_) => parse_mended(text, &mut lowering.disguised)?,
+    };
     Ok(body.blocks().map(|block| lowering.block(block)).collect())
 }
 
-pub struct Lowering {
+fn parse_mended(text: &str, disguised: &mut Vec<(usize, char)>) -> Result<structure::Body, usize> {
+    let mut mended = mend::join_lines(text);
+    loop {
+        let error = match parse_body(&mended) {
+            Ok(body) => return Ok(body),
+            Err(error) => error,
+        };
+        let at = error.location().offset();
+        let first = text.get(at..).and_then(|key| key.trim_start_matches('"').chars().next());
+        let is_repeated = error.message().contains("redefined object key");
+        match first.filter(|_| is_repeated && disguised.len() < MOST_REPEATED_KEYS) {
+            Some(first) if mend::disguise_key(&mut mended, at, disguised.len()).is_some() => {
+                disguised.push((at, first));
+            }
+            _ => return Err(1 + text.bytes().take(at).filter(|byte| *byte == b'\n').count()),
+        }
+    }
+}
+
+/// The text of a file that `templatefile` reads.
+pub fn parse_template(text: &str) -> Option<Expr> {
+    stacker::maybe_grow(8 << 20, 16 << 20, || {
+        let template = hcl_edit::parser::parse_template(text).ok()?;
+        let mut lowering = Lowering { bound: vec![ARGUMENTS.into()], ..Lowering::new(u32::MAX) };
+        Some(lowering.template(&template.iter().collect::<Vec<_>>(), Form::Lines, Span::NOWHERE))
+    })
+}
+
+/// Stands first among the loop variables of a template file, for the map of its variables.
+const ARGUMENTS: &str = "(arguments)";
+
+pub struct Lowering<'t> {
     file: u32,
+    /// The file, where the parser's spans point into it.
+    text: Option<&'t str>,
     /// Used in place of the parser's spans, for text that was parsed out of a JSON string.
     pub fixed_span: Option<Span>,
     /// The loop variables in scope, outermost first.
     pub bound: Vec<SmolStr>,
+    /// Where a repeated key starts, and its true first letter.
+    disguised: Vec<(usize, char)>,
 }
 
-impl Lowering {
-    pub fn new(file: u32) -> Lowering {
-        Lowering { file, fixed_span: None, bound: Vec::new() }
+impl Lowering<'_> {
+    pub fn new(file: u32) -> Self {
+        Lowering { file, text: None, fixed_span: None, bound: Vec::new(), disguised: Vec::new() }
     }
 
     fn span(&self, range: Option<std::ops::Range<usize>>) -> Span {
@@ -100,7 +143,15 @@ impl Lowering {
             ),
             Expression::StringTemplate(template) => return self.string(template.iter(), span),
             Expression::HeredocTemplate(heredoc) => {
-                return self.template(heredoc.template.iter(), [false; 2], span);
+                let start = self.text.zip(written.span()).and_then(|(text, span)| text.get(span));
+                let indented =
+                    self.text.filter(|_| start.is_some_and(|start| start.starts_with("<<-")));
+                let elements: Vec<_> = heredoc.template.iter().collect();
+                return self.template(
+                    &elements,
+                    indented.map_or(Form::Lines, Form::Indented),
+                    span,
+                );
             }
             Expression::Parenthesis(inner) => return self.expression(inner.inner()),
             Expression::Variable(name) => Kind::Reference(self.root(name.as_str(), &[]).0),
@@ -164,12 +215,18 @@ impl Lowering {
     }
 
     fn key(&mut self, key: &ObjectKey) -> Expr {
-        match key {
-            ObjectKey::Ident(name) => {
-                self.make(Kind::Literal(Value::string(name.as_str())), self.span(name.span()))
+        let (name, span) = match key {
+            ObjectKey::Ident(name) => (name.as_str(), self.span(name.span())),
+            ObjectKey::Expression(Expression::String(name)) => {
+                (name.as_str(), self.span(name.span()))
             }
-            ObjectKey::Expression(computed) => self.expression(computed),
-        }
+            ObjectKey::Expression(computed) => return self.expression(computed),
+        };
+        let name = match self.disguised.iter().find(|(at, _)| *at == span.start as usize) {
+            Some((_, first)) => format_smolstr!("{first}{}", name.get(1..).unwrap_or_default()),
+            None => name.into(),
+        };
+        self.make(Kind::Literal(Value::String(name)), span)
     }
 
     /// What a name refers to, and how many of the names after it that took.
@@ -178,6 +235,9 @@ impl Lowering {
             return (Root::Bound((level + 1).min(254) as u8), 0);
         }
         match (first, names) {
+            _ if self.bound.first().is_some_and(|name| name == ARGUMENTS) => {
+                (Root::Argument(first.into()), 0)
+            }
             ("var", [name, ..]) => (Root::Variable((*name).into()), 1),
             ("local", [name, ..]) => (Root::Local((*name).into()), 1),
             ("module", [name, ..]) => (Root::Module((*name).into()), 1),
@@ -257,54 +317,46 @@ impl Lowering {
             [Element::Literal(only)] => {
                 self.make(Kind::Literal(Value::string(only.as_str())), span)
             }
-            elements => self.template(elements.iter().copied(), [false; 2], span),
+            elements => self.template(elements, Form::Quoted, span),
         }
     }
 
-    /// `trims` says whether a `~` outside asks to trim the start and the end.
-    fn template<'a>(
+    fn template(&mut self, elements: &[&Element], form: Form<'_>, span: Span) -> Expr {
+        let mut literals = template_text::literals(elements, form).into_iter();
+        self.parts(&mut elements.iter().copied(), &mut literals, span)
+    }
+
+    /// `literals` gives the text of each literal as it comes up.
+    fn parts(
         &mut self,
-        elements: impl Iterator<Item = &'a Element>,
-        trims: [bool; 2],
+        elements: &mut dyn Iterator<Item = &Element>,
+        literals: &mut dyn Iterator<Item = String>,
         span: Span,
     ) -> Expr {
-        let elements: Vec<_> = elements.collect();
-        let parts = elements.iter().enumerate().map(|(at, element)| match element {
-            Element::Literal(text) => {
-                let start =
-                    at.checked_sub(1).map_or(trims[0], |before| outer_strips(elements[before])[1]);
-                let end = elements.get(at + 1).map_or(trims[1], |after| outer_strips(after)[0]);
-                let text = if start { trim_line_start(text) } else { text.as_str() };
-                self.make(
-                    Kind::Literal(Value::string(if end { text.trim_end() } else { text })),
-                    span,
-                )
+        let parts = elements.map(|element| match element {
+            Element::Literal(_) => {
+                self.make(Kind::Literal(Value::string(literals.next().unwrap_or_default())), span)
             }
             Element::Interpolation(part) => self.expression(&part.expr),
-            Element::Directive(directive) => self.directive(directive, span),
+            Element::Directive(directive) => self.directive(directive, literals, span),
         });
         let parts = parts.collect();
         self.make(Kind::Template(parts), span)
     }
 
-    fn directive(&mut self, directive: &Directive, span: Span) -> Expr {
-        let between = |open: Strip, close: Strip| [open.strip_end(), close.strip_start()];
+    fn directive(
+        &mut self,
+        directive: &Directive,
+        literals: &mut dyn Iterator<Item = String>,
+        span: Span,
+    ) -> Expr {
         let kind = match directive {
             Directive::If(choice) => {
-                let (first, second, end) =
-                    (&choice.if_expr, choice.else_expr.as_ref(), choice.endif_expr.strip);
+                let mut otherwise = choice.else_expr.iter().flat_map(|other| other.template.iter());
                 Kind::Conditional(Box::new([
-                    self.expression(&first.cond_expr),
-                    self.template(
-                        first.template.iter(),
-                        between(first.strip, second.map_or(end, |other| other.strip)),
-                        span,
-                    ),
-                    self.template(
-                        second.iter().flat_map(|other| other.template.iter()),
-                        between(second.map_or(end, |other| other.strip), end),
-                        span,
-                    ),
+                    self.expression(&choice.if_expr.cond_expr),
+                    self.parts(&mut choice.if_expr.template.iter(), literals, span),
+                    self.parts(&mut otherwise, literals, span),
                 ]))
             }
             Directive::For(repeat) => {
@@ -314,11 +366,7 @@ impl Lowering {
                     each.key_var.as_ref().map(|key| key.as_str()),
                     each.value_var.as_str(),
                     |inner| {
-                        let value = inner.template(
-                            each.template.iter(),
-                            between(each.strip, repeat.endfor_expr.strip),
-                            span,
-                        );
+                        let value = inner.parts(&mut each.template.iter(), literals, span);
                         ForLoop { collection, key: None, value, condition: None, groups: false }
                     },
                 )
@@ -326,24 +374,6 @@ impl Lowering {
         };
         self.make(kind, span)
     }
-}
-
-/// HCL scans a template line by line, so `~}` trims no further than the end of its line.
-fn trim_line_start(text: &str) -> &str {
-    let line = text.find('\n').map_or(text.len(), |at| at + 1);
-    &text[line - text[..line].trim_start().len()..]
-}
-
-fn outer_strips(element: &Element) -> [bool; 2] {
-    let (open, close) = match element {
-        Element::Literal(_) => return [false; 2],
-        Element::Interpolation(part) => (part.strip, part.strip),
-        Element::Directive(directive) => match &**directive {
-            Directive::If(choice) => (choice.if_expr.strip, choice.endif_expr.strip),
-            Directive::For(repeat) => (repeat.for_expr.strip, repeat.endfor_expr.strip),
-        },
-    };
-    [open.strip_start(), close.strip_end()]
 }
 
 fn operator(written: BinaryOperator) -> Operator {
