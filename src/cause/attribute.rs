@@ -2,7 +2,7 @@
 
 use smol_str::SmolStr;
 
-use super::compare::{Verdict, compare};
+use super::compare::{Verdict, compare, only_fills_zeros};
 use super::eval::{Frame, Layout, Shape, Traced, World};
 use super::flow::{Flow, Holds};
 use super::steps::Finding;
@@ -26,9 +26,30 @@ pub struct Walk<'a, 'f> {
     pub is_new: bool,
     /// Whether any part that changes is set by the configuration.
     pub is_configured: bool,
+    /// The paths in `ignore_changes`, when the question is what drives the instance.
+    ignored: Vec<&'a [SmolStr]>,
+}
+
+/// Why an attribute is traced.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// It may drive its own instance.
+    Drives,
+    /// Another instance reads it.
+    IsRead,
 }
 
 impl Walk<'_, '_> {
+    /// A replacement gives ignored parts their new values too, though they have no part in it.
+    pub fn is_ignored(&self) -> bool {
+        let is = |(name, step): (&SmolStr, &Step)| match step {
+            Step::Name(own) => own == name,
+            Step::Index(at) => name.parse() == Ok(*at),
+        };
+        let steps = self.path.steps();
+        self.ignored.iter().any(|path| path.len() <= steps.len() && path.iter().zip(steps).all(is))
+    }
+
     /// The narrowest piece of source that gives the current part.
     pub fn span(&self) -> Span {
         let Some((mut expr, _)) = self.written else { return Span::NOWHERE };
@@ -81,6 +102,7 @@ impl<'a> Tracer<'a> {
         id: ChangeId,
         focus: &Path,
         sides: &Sides,
+        purpose: Purpose,
         finding: &mut Finding,
     ) -> bool {
         let (change, Some(name)) = (self.plan.change(id), focus.first_name()) else { return false };
@@ -98,6 +120,13 @@ impl<'a> Tracer<'a> {
             prior: None,
             is_new,
             is_configured: false,
+            ignored: match &block {
+                Some((resource, _)) if purpose == Purpose::Drives && !is_new => {
+                    let inside = resource.ignored.iter().filter(|path| path.len() > focus.0.len());
+                    inside.map(Vec::as_slice).collect()
+                }
+                _ => Vec::new(),
+            },
         };
         let are_blocks = [&sides.before, &sides.after].iter().any(|side| {
             side.exposed().items().iter().any(|item| matches!(item.exposed(), Value::Map(_)))
@@ -123,7 +152,9 @@ impl<'a> Tracer<'a> {
         after: Option<&Value>,
         focus: &[Step],
     ) {
-        if after.is_some_and(|after| before.is_equivalent(after)) {
+        if after.is_some_and(|after| before.is_equivalent(after) || only_fills_zeros(before, after))
+            || walk.is_ignored()
+        {
             return;
         }
         let (old, new) =
@@ -247,7 +278,10 @@ impl<'a> Tracer<'a> {
             if is_unknown { whole.flow } else { self.eval.flows.only(whole.flow, !Holds::UNKNOWN) };
         let holds = self.eval.flows.holds(flow);
         let has_reads = holds.intersects(Holds::READ);
-        if value.is_null() && !has_reads {
+        // A `dynamic` block that makes no blocks is as good as none.
+        let is_empty =
+            value.collection().is_some_and(|inner| inner.items.is_empty()) && !value.veiled;
+        if (value.is_null() || is_empty && is_unknown) && !has_reads {
             // An argument that was taken out, or else an attribute that the provider computes.
             if after.is_none_or(Value::is_blank)
                 && !before.is_blank()
@@ -291,7 +325,8 @@ impl<'a> Tracer<'a> {
         }
         let disagrees = after.is_some_and(|after| compare(value, after) == Verdict::Differs)
             || (whole.has_unknown && !is_unknown);
-        let may_be_stale = self.source.provenance == Provenance::Folder;
+        let reads_file = holds.contains(Holds::FILE);
+        let may_be_stale = self.source.provenance == Provenance::Folder || reads_file;
         if (disagrees && (may_be_stale || is_unknown != whole.has_unknown))
             || (has_reads && holds.contains(Holds::ASSUMED))
         {
@@ -310,7 +345,7 @@ impl<'a> Tracer<'a> {
                 && may_be_stale
                 && !no_effect
                 && is_unknown
-                && !self.any_old_value_within(flow, before)
+                && (reads_file || !self.any_old_value_within(flow, before))
             {
                 // Either the reference is new, or the folder is not what was planned.
                 walk.finding.weaken(Evidence::Inferred);

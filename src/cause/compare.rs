@@ -74,6 +74,10 @@ fn compare_text(ours: &str, theirs: &str) -> Verdict {
 fn compare_collection(ours: &Collection, theirs: &Value) -> Verdict {
     match theirs {
         blank if blank.is_blank() && ours.items.is_empty() => Verdict::Same,
+        // Where a `dynamic` block makes none, the provider may make its own.
+        Value::List(items) if ours.items.is_empty() && !items[0].entries().is_empty() => {
+            Verdict::Unsure
+        }
         Value::Map(entries) if ours.is_keyed() => {
             let each = ours
                 .keys
@@ -127,4 +131,37 @@ fn compare_lists(ours: &[Traced], theirs: &[Value]) -> Verdict {
     let rows = verdicts.iter().map(|row| row.iter().copied().min());
     let columns = (0..theirs.len()).map(|at| verdicts.iter().map(|row| row[at]).min());
     rows.chain(columns).map(|best| best.unwrap_or(Verdict::Differs)).max().unwrap_or(Verdict::Same)
+}
+
+/// Whether two lists of blocks differ only in zeros where there were nulls. The
+/// older SDK writes the blocks of a set that way whenever their instance changes at all.
+pub fn only_fills_zeros(before: &Value, after: &Value) -> bool {
+    fn without_zeros(value: &Value) -> Value {
+        let is_set = |value: &Value| {
+            !value.is_blank() && !matches!(value.scalar_text(), Some("0" | "false"))
+        };
+        match value.exposed() {
+            Value::List(items) => Value::list(items.iter().map(without_zeros)),
+            Value::Map(entries) => {
+                let set = entries.iter().filter(|(_, value)| is_set(value));
+                Value::map(set.map(|(name, value)| (name.clone(), without_zeros(value))))
+            }
+            other => other.clone(),
+        }
+    }
+    let (old, new) = (before.items(), after.items());
+    let is_block = |item: &Value| item.entries().iter().any(|(_, value)| *value == Value::Null);
+    let all = |items: &[Value], form: fn(&Value) -> Value| {
+        items.iter().map(form).collect::<FxHashSet<_>>()
+    };
+    old.len() == new.len()
+        && old.iter().any(is_block)
+        && !after.has_unknown()
+        && all(old, without_zeros) == all(new, without_zeros)
+        && all(old, nulls) != all(new, nulls)
+}
+
+/// Which arguments of a block are null.
+fn nulls(block: &Value) -> Value {
+    Value::list(block.entries().iter().map(|(_, value)| Value::Bool(*value == Value::Null)))
 }

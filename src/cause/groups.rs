@@ -19,8 +19,11 @@ pub struct Group {
     pub stateful_losses: usize,
 }
 
-/// The causes of a plan, those that destroy most first. A change with more than [`MOST_LISTED`]
-/// roots is listed under that many.
+/// In a long chain of edits each change follows from all before it, which is quadratic. So each
+/// change gets an equal share of this many places under causes, and [`MOST_LISTED`] at least.
+const MOST_PLACES: usize = 1_000_000;
+
+/// The causes of a plan, those that destroy most first.
 pub fn groups(plan: &Plan, causes: &Causes) -> Vec<Group> {
     let (mut groups, mut by_cause, mut by_root) =
         (Vec::<Group>::new(), FxHashMap::default(), vec![None; plan.changes.len()]);
@@ -44,12 +47,13 @@ pub fn groups(plan: &Plan, causes: &Causes) -> Vec<Group> {
         groups[at].roots.push(id);
         by_root[id.0 as usize] = Some(at);
     }
-    let mut counted = vec![None; groups.len()];
+    let (share, mut known) =
+        (MOST_LISTED.max(MOST_PLACES / plan.changes.len().max(1)), FxHashMap::default());
+    let group_of = |root: u32| by_root[root as usize].map(|at| at as u32);
     for (id, change) in plan.entries().filter(|(_, change)| change.is_change()) {
-        for at in causes.roots(id).take(MOST_LISTED).filter_map(|root| by_root[root.0 as usize]) {
-            if counted[at].replace(id) == Some(id) {
-                continue;
-            }
+        let Some(reach) = causes.reach(id) else { continue };
+        for at in reach.roots.mapped(&group_of, &mut known).iter().take(share).map(|at| at as usize)
+        {
             let group = &mut groups[at];
             group.replacements += usize::from(change.action.is_replace());
             group.deletions += usize::from(change.destroys() && change.action == Action::Delete);
@@ -92,7 +96,8 @@ impl Group {
             let root = causes
                 .roots(id)
                 .take(MOST_LISTED)
-                .find(|root| self.roots.binary_search(root).is_ok());
+                .find(|root| self.roots.binary_search(root).is_ok())
+                .or_else(|| self.roots.iter().copied().find(|root| causes.has_root(id, *root)));
             root_of.extend(root.map(|root| (id, root)));
         }
         for (id, root) in self.consequences.iter().filter_map(|id| Some((*id, *root_of.get(id)?))) {

@@ -5,6 +5,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 #[derive(Clone, Debug)]
 pub enum IdSet {
     /// The members among `word * 64` and the 63 after it. No bits is the empty set.
@@ -92,6 +94,27 @@ impl IdSet {
                 branch(above(a, bit), bit, sides.map(Clone::clone))
             }
         }
+    }
+
+    /// The set of what each member maps to. `known` remembers the parts that sets share, and must
+    /// not outlive them.
+    pub fn mapped(
+        &self,
+        to: &impl Fn(u32) -> Option<u32>,
+        known: &mut FxHashMap<usize, IdSet>,
+    ) -> IdSet {
+        let IdSet::Branch(branch) = self else {
+            return self
+                .iter()
+                .filter_map(to)
+                .fold(IdSet::default(), |all, id| all.union(&IdSet::of(id)));
+        };
+        let place = Arc::as_ptr(branch).addr();
+        known.get(&place).cloned().unwrap_or_else(|| {
+            let [low, high] = &branch.sides;
+            let both = low.mapped(to, known).union(&high.mapped(to, known));
+            known.entry(place).or_insert(both).clone()
+        })
     }
 
     fn position(&self) -> (u32, u32) {

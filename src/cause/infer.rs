@@ -86,6 +86,7 @@ impl OldValues {
                 .iter()
                 .flat_map(|path| old_texts(&sides.at(path.steps()).before))
                 .collect();
+            let forcing: FxHashSet<_> = change.replace_paths.iter().map(Path::steps).collect();
             sides.before.visit_leaves(&mut |path, old| {
                 let (Some(new), Value::String(old) | Value::Number(old)) =
                     (sides.after.at(path.steps()), old)
@@ -97,10 +98,7 @@ impl OldValues {
                 else {
                     return;
                 };
-                let is_forced = change
-                    .replace_paths
-                    .iter()
-                    .any(|forced| path.steps().starts_with(forced.steps()));
+                let is_forced = (0..=path.0.len()).any(|depth| forcing.contains(&path.0[..depth]));
                 let is_computed = new == Value::Unknown && !is_forced;
                 if new.is_sensitive()
                     || !(is_computed
@@ -198,7 +196,7 @@ impl Tracer<'_> {
     }
 
     /// Links to the likeliest holder of each old value that is found in this leaf's.
-    pub fn infer_by_value(&mut self, id: ChangeId, leaf: &Sides) -> Flow {
+    pub fn infer_by_value(&mut self, id: ChangeId, path: &Path, leaf: &Sides) -> Flow {
         self.prepare(true);
         let (Some(index), Some(relevant)) = (&self.clues.values, &self.clues.relevant) else {
             return Flow::NONE;
@@ -210,14 +208,18 @@ impl Tracer<'_> {
             .and_then(|state| state.find(&me.address))
             .map(|instance| &instance.dependencies);
         let (is_unknown, new_texts) = (leaf.after.has_unknown(), old_texts(&leaf.after));
-        let own_id = me.values.decode_attribute("id").ok().map(|id| id.before);
+        let own_id = self.eval.recent.stored(id).and_then(|sides| sides.before.get("id").cloned());
+        let exact: FxHashSet<_> = new_texts.iter().collect();
         let can_be_upstream = |clue: &&Clue| {
             let other = plan.change(clue.change);
             let new_fits = clue.new.as_ref().map_or(is_unknown, |new| {
-                is_unknown || new_texts.iter().any(|text| holds_text(text, new))
+                is_unknown
+                    || exact.contains(new)
+                    || new_texts.iter().take(4 * NEAREST).any(|text| holds_text(text, new))
             });
             clue.change != id
                 && new_fits
+                && !(clue.new.is_some() && is_shared_input(path, &clue.path))
                 && match dependencies {
                     Some(dependencies) => dependencies.contains(&other.address.block().into()),
                     None => plausible_without_state(
@@ -355,6 +357,15 @@ impl Tracer<'_> {
             others.iter().any(|other| state.depends(address(other), address(&id)))
         })
     }
+}
+
+/// Two tags that change alike come from one variable far more often than from one another.
+fn is_shared_input(ours: &Path, theirs: &Path) -> bool {
+    let is_tag = |path: &Path| {
+        let mut names = path.steps().iter().filter_map(Step::name);
+        names.any(|name| ["tags", "tags_all", "labels"].contains(&name))
+    };
+    is_tag(theirs) && (is_tag(ours) || theirs.0.len() > 1)
 }
 
 /// Two instances can hold one value because both read it from a third. With no dependencies to

@@ -14,6 +14,7 @@ mod id_set;
 mod infer;
 mod links;
 mod narrow;
+mod recent;
 mod steps;
 mod trace;
 mod upstream;
@@ -46,7 +47,7 @@ pub struct Causes {
     link_counts: Vec<u32>,
     /// For a root whose own change is not what drives it, the step that says what it is.
     side_roots: FxHashMap<ChangeId, StepId>,
-    /// Whether an instance is a root of some other one.
+    /// For a block that inherits `create_before_destroy`, the block that asks for it.
     inherited_orders: FxHashMap<String, String>,
 }
 

@@ -3,6 +3,8 @@
 //! `triggers = { a = x.id, b = "2" }` is only `[x.id]` in a plan. Each changed leaf is matched on
 //! its own: `a` held the old `x.id`, so it is a link; `b` is known and new, so it is an edit.
 
+use rustc_hash::FxHashSet;
+
 use super::attribute::Walk;
 use super::flow::{Flow, Holds, StepId};
 use super::infer::{holds_text, old_texts};
@@ -15,6 +17,8 @@ use crate::model::{Sides, Step, Value};
 const FEW: usize = 16;
 /// More unknown attributes than this are not narrowed by key.
 const MANY: usize = 400;
+/// Beyond this many pairs of texts, only equal ones are found.
+const MOST_PAIRS: usize = 10_000;
 
 impl<'a> Tracer<'a> {
     pub fn narrow(&mut self, walk: &mut Walk<'a, '_>, flow: Flow, sides: &Sides, focus: &[Step]) {
@@ -23,7 +27,7 @@ impl<'a> Tracer<'a> {
             walk.finding.weaken(Evidence::Plan);
         }
         // Inference must not see secrets, copies of them included.
-        let masked = self.plan.open(self.plan.change(walk.id)).map(|all| all.at(walk.path.steps()));
+        let masked = self.eval.recent.masked(walk.id).map(|all| all.at(walk.path.steps()));
         let before = masked.map(|masked| masked.before).unwrap_or_default();
         let mut leaves = Vec::new();
         changed_leaves(&sides.before, &sides.after, &before, focus, &mut Vec::new(), &mut leaves);
@@ -31,7 +35,9 @@ impl<'a> Tracer<'a> {
         for (steps, leaf) in leaves {
             let depth = walk.path.0.len();
             walk.path.0.extend(steps);
-            self.narrow_leaf(walk, flow, &leaf, alone);
+            if !walk.is_ignored() {
+                self.narrow_leaf(walk, flow, &leaf, alone);
+            }
             walk.path.0.truncate(depth);
         }
     }
@@ -75,7 +81,7 @@ impl<'a> Tracer<'a> {
             return walk.link(narrowed);
         }
         if has_gap {
-            let inferred = self.infer_by_value(walk.id, leaf);
+            let inferred = self.infer_by_value(walk.id, &walk.path, leaf);
             walk.finding.weaken(Evidence::Inferred);
             if inferred != Flow::NONE {
                 return walk.link(inferred);
@@ -90,7 +96,15 @@ impl<'a> Tracer<'a> {
             let first = self.eval.steps.get(steps[0]).change;
             let one_instance = steps.len() <= FEW
                 && steps.iter().all(|step| self.eval.steps.get(*step).change == first);
-            if !one_instance || !alone || holds.intersects(Holds::DIFFERENT | Holds::IMPURE) {
+            // Its old value is not here: a function hides it, or the reference is new.
+            let may_be_new = holds.contains(Holds::BAG)
+                && !walk.is_new
+                && !old_texts(&self.old_value(steps[0])).is_empty();
+            if !one_instance
+                || !alone
+                || may_be_new
+                || holds.intersects(Holds::DIFFERENT | Holds::IMPURE)
+            {
                 walk.finding.weaken(Evidence::Inferred);
             }
             if steps.len() > FEW {
@@ -117,6 +131,9 @@ impl<'a> Tracer<'a> {
                 || self.eval.block_of(&change.address).is_some()
             {
                 match self.infer_by_dependency(walk.id) {
+                    Flow::NONE if is_forced && self.has_no_pending_dependency(walk.id) => {
+                        walk.own(RootKind::Impure("".into()));
+                    }
                     Flow::NONE => walk.finding.weaken(Evidence::None),
                     inferred => walk.link(inferred),
                 }
@@ -172,8 +189,9 @@ impl<'a> Tracer<'a> {
     /// A step's old and new value, with secrets masked.
     fn step_sides(&self, step: StepId) -> Sides {
         let step = self.eval.steps.get(step);
-        self.plan
-            .open(self.plan.change(step.change))
+        self.eval
+            .recent
+            .masked(step.change)
             .map(|sides| sides.at(step.path.steps()))
             .unwrap_or_default()
     }
@@ -186,8 +204,14 @@ impl<'a> Tracer<'a> {
     fn flows_into(&self, step: StepId, leaf: &Sides) -> bool {
         let sides = self.step_sides(step);
         let within = |part: &Value, whole: &Value| {
-            let texts = old_texts(whole);
-            old_texts(part).iter().any(|part| texts.iter().any(|text| holds_text(text, part)))
+            let folded = |value| old_texts(value).into_iter().map(|text| text.to_ascii_lowercase());
+            let texts: Vec<_> = folded(whole).collect();
+            let exact: FxHashSet<_> = texts.iter().collect();
+            let is_inside = |part: &str| texts.iter().any(|text| holds_text(text, part));
+            let searched = MOST_PAIRS / texts.len().max(1);
+            folded(part)
+                .enumerate()
+                .any(|(at, part)| exact.contains(&part) || at <= searched && is_inside(&part))
         };
         let is_whole = self.eval.steps.get(step).path.is_empty();
         let new_fits = self.eval.steps.get(step).read == Read::Unknown
@@ -235,7 +259,7 @@ fn changed_leaves(
         }
         (_, Value::List(items)) if after.has_unknown() && items.len() == old.items().len() => {
             // Elements that are on both sides have no part in the change.
-            let kept: rustc_hash::FxHashSet<_> = items.iter().collect();
+            let kept: FxHashSet<_> = items.iter().collect();
             let gone = masked.items().iter().filter(|item| !kept.contains(item)).cloned();
             return leaves
                 .push((at.clone(), Sides { before: Value::list(gone), after: after.clone() }));

@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::attribute::Purpose;
 use super::eval::Evaluator;
-use super::flow::{Flow, StepId};
+use super::flow::{Flow, Holds, StepId};
 use super::infer::Clues;
 use super::steps::{Finding, Input, Read};
 use super::upstream::Upstream;
@@ -35,6 +36,12 @@ impl Finding {
             own.attributes.reserve_exact(1);
             own.attributes.push(attribute.clone());
         }
+    }
+
+    /// Whether one top-level attribute has both an edit of its own and a link.
+    fn mixes_edit_and_link(&self) -> bool {
+        let mut edited = self.own.iter().flat_map(|own| &own.attributes).map(Path::first_name);
+        edited.any(|name| self.inputs.iter().any(|input| input.attribute.first_name() == name))
     }
 
     pub(super) fn add_input(&mut self, kind: LinkKind, attribute: Path, flow: Flow, span: Span) {
@@ -118,8 +125,8 @@ impl<'a> Tracer<'a> {
         let mut left_to_provider = Vec::new();
         if !change.replace_paths.is_empty() {
             for path in change.replace_paths.iter().filter(|path| !path.is_empty()) {
-                let sides = self.attribute_sides(change, path);
-                if !self.attribute(id, path, &sides, finding) {
+                let sides = self.attribute_sides(id, path);
+                if !self.attribute(id, path, &sides, Purpose::Drives, finding) {
                     left_to_provider.push(path.clone());
                 }
             }
@@ -128,7 +135,7 @@ impl<'a> Tracer<'a> {
                 // Old plans do not say which attribute forces the replacement.
                 finding.weaken(Evidence::Inferred);
             }
-            let Ok(sides) = change.values.decode() else { return };
+            let Some(sides) = self.eval.recent.stored(id) else { return };
             for (name, before, after) in
                 sides.before.exposed().paired_entries(sides.after.exposed())
             {
@@ -148,10 +155,19 @@ impl<'a> Tracer<'a> {
                 }
                 let (path, sides) =
                     (Path::attribute(name), Sides { before: before.clone(), after: after.clone() });
-                if !self.attribute(id, &path, &sides, finding) && !after.has_unknown() {
+                if !self.attribute(id, &path, &sides, Purpose::Drives, finding)
+                    && !after.has_unknown()
+                {
                     left_to_provider.push(path);
                 }
             }
+        }
+        if change.action.is_replace()
+            && !block.is_some_and(Resource::is_from_hcl)
+            && finding.mixes_edit_and_link()
+        {
+            // The plan does not record `ignore_changes`, which may list either part.
+            finding.weaken(Evidence::Inferred);
         }
         if change.action == Action::Read && !finding.inputs.is_empty() {
             // It is no root while some pending change defers it.
@@ -161,12 +177,15 @@ impl<'a> Tracer<'a> {
             self.guess_wait(id, finding);
         }
         let explained_by_values = by_values || change.action == Action::Update;
+        if finding.is_empty() && explained_by_values && left_to_provider.is_empty() {
+            self.unreported_unknowns(id, finding);
+        }
         if finding.is_empty()
             && explained_by_values
             && finding.evidence != Evidence::None
             && self.plan.format != Format::Stream
         {
-            if !block.is_some_and(Resource::is_from_hcl) {
+            if !block.is_some_and(Resource::is_from_hcl) || left_to_provider.is_empty() {
                 finding.weaken(Evidence::Inferred);
             }
             finding.add_own(RootKind::Provider, None, span);
@@ -176,40 +195,58 @@ impl<'a> Tracer<'a> {
         }
     }
 
+    /// The older SDK can keep the old value of a set that is unknown, and show only what it computes
+    /// from it. With nothing else to account for a change, the unknown arguments do.
+    fn unreported_unknowns(&mut self, id: ChangeId, finding: &mut Finding) {
+        let Some((resource, mut frame)) = self.eval.block_of(&self.plan.change(id).address) else {
+            return;
+        };
+        for (name, expr) in &resource.body.0 {
+            let value = self.eval.evaluate(expr, &mut frame);
+            let whole = self.eval.whole(&value);
+            if whole.has_unknown && !resource.ignored.iter().any(|path| path.first() == Some(name))
+            {
+                let flow = self.eval.flows.only(whole.flow, Holds::UNKNOWN);
+                finding.add_input(LinkKind::Value, Path::attribute(name), flow, expr.span);
+                finding.weaken(Evidence::Inferred);
+            }
+        }
+    }
+
     /// Another instance read this attribute. If the configuration sets it, its expression is
     /// followed; otherwise the provider computes it from whatever drives the instance.
     fn attribute_read(&mut self, id: ChangeId, path: &Path, finding: &mut Finding) {
         let change = self.plan.change(id);
-        let sides = self.attribute_sides(change, path);
+        let sides = self.attribute_sides(id, path);
         let below = &path.steps()[1..];
         if !sides.at(below).differ() && self.plan.drift_of(&change.address).is_some() {
             return finding.add_own(RootKind::Drift, Some(path), Span::NOWHERE);
         }
         let has_block = self.eval.block_of(&change.address).is_some();
         let follows = change.action != Action::Create && (has_block || !sides.after.has_unknown());
-        if !follows || !self.attribute(id, path, &sides, finding) || finding.is_empty() {
+        if !follows
+            || !self.attribute(id, path, &sides, Purpose::IsRead, finding)
+            || finding.is_empty()
+        {
             *finding = Finding { is_computed: true, ..Finding::new(Evidence::Source) };
         }
     }
 
     /// Both sides of the top-level attribute that a path starts with.
-    fn attribute_sides(&self, change: &Change, path: &Path) -> Sides {
-        path.first_name()
-            .and_then(|name| change.values.decode_attribute(name).ok())
-            .unwrap_or_default()
+    fn attribute_sides(&self, id: ChangeId, path: &Path) -> Sides {
+        self.eval.recent.stored(id).unwrap_or_default().at(path.0.get(..1).unwrap_or_default())
     }
 
     /// Tells drift, a shifted index and a value that the state lacks from an ordinary edit.
     fn refine(&mut self, id: ChangeId, finding: &mut Finding) {
         let Some(own) = finding.own.as_mut().filter(|own| own.kind.is_edit()) else { return };
-        let (plan, change) = (self.plan, self.plan.change(id));
-        let at = |change: &Change, path: &Path| {
-            self.attribute_sides(change, path).at(&path.steps()[1..])
-        };
-        if let Some(drift) = plan.drift_of(&change.address) {
+        let change = self.plan.change(id);
+        if let (Some(drift), Some(planned)) =
+            (self.eval.recent.drift(id), self.eval.recent.stored(id))
+        {
             let reverts = |path: &Path| {
-                let drifted = at(drift, path);
-                drifted.differ() && drifted.before.is_equivalent(&at(change, path).after)
+                let drifted = drift.at(path.steps());
+                drifted.differ() && drifted.before.is_equivalent(&planned.at(path.steps()).after)
             };
             if !own.attributes.is_empty() && own.attributes.iter().all(reverts) {
                 own.kind = RootKind::Drift;
@@ -219,7 +256,7 @@ impl<'a> Tracer<'a> {
         let Some(first) = own.attributes.first().cloned() else { return };
         if change.action.is_replace()
             && own.kind != RootKind::Provider
-            && self.attribute_sides(change, &first).before.is_blank()
+            && self.attribute_sides(id, &first).before.is_blank()
         {
             own.kind = RootKind::WasUnset;
         } else if let Some(from) = self.shifted_from(id, &first) {

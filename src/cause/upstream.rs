@@ -4,6 +4,7 @@
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
 
 use super::flow::Flow;
 use crate::model::{Action, ChangeId, Plan};
@@ -27,6 +28,7 @@ pub type Node<'a> = (ModuleId, Item<'a>);
 pub struct Upstream<'a> {
     closures: FxHashMap<Vec<Node<'a>>, Rc<[String]>>,
     pending: Option<FxHashMap<String, Vec<ChangeId>>>,
+    deferred: Option<FxHashMap<String, Option<Vec<SmolStr>>>>,
     /// The pending instances of a block within a module instance.
     pub flows: FxHashMap<(String, String), Flow>,
 }
@@ -76,6 +78,33 @@ impl<'a> Upstream<'a> {
             blocks.into()
         });
         Rc::clone(blocks)
+    }
+
+    /// What a deferred data source may depend on. The state drops its record, but whatever depends
+    /// on it lists all of that too.
+    pub fn of_deferred(&mut self, plan: &Plan, block: &str) -> Option<&[SmolStr]> {
+        let by_block = self.deferred.get_or_insert_with(|| {
+            let reads = plan.changes.iter().filter(|change| change.action == Action::Read);
+            let mut by_block: FxHashMap<_, Option<Vec<_>>> =
+                reads.map(|read| (read.address.block(), None)).collect();
+            let mut seen = FxHashSet::default();
+            let instances = plan.prior_state.iter().flat_map(|state| &state.instances);
+            for listed in instances
+                .map(|instance| &instance.dependencies[..])
+                .filter(|listed| seen.insert(*listed))
+            {
+                let all: FxHashSet<_> = listed.iter().collect();
+                for read in listed {
+                    if let Some(common) = by_block.get_mut(read.as_str()) {
+                        common
+                            .get_or_insert_with(|| listed.to_vec())
+                            .retain(|other| other != read && all.contains(other));
+                    }
+                }
+            }
+            by_block
+        });
+        by_block.get(block)?.as_deref()
     }
 
     /// The instances of a block that the plan does something to, in order.

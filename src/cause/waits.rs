@@ -111,9 +111,11 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// With nothing else to go by, the one change near a deferred read is what it waits for.
+    /// With nothing else to go by, the one change upstream of a deferred read, or near it, is what it waits for.
     pub fn guess_wait(&mut self, id: ChangeId, finding: &mut Finding) {
-        let mut managed = self.pending_neighbours(id).filter(|other| {
+        let recorded = self.pending_dependencies(id);
+        let candidates = recorded.unwrap_or_else(|| self.pending_neighbours(id).collect());
+        let mut managed = candidates.into_iter().filter(|other| {
             let change = self.plan.change(*other);
             change.address.mode() == Mode::Managed
                 && change.values.decode().is_ok_and(|sides| {
@@ -232,21 +234,37 @@ impl<'a> Tracer<'a> {
         *self.upstream.flows.entry(memo).or_insert(self.eval.flows.union(flows))
     }
 
+    /// Whether the state records what an instance depends on, and none of that changes.
+    pub fn has_no_pending_dependency(&mut self, id: ChangeId) -> bool {
+        let plan = self.plan;
+        let recorded =
+            plan.prior_state.as_ref().and_then(|state| state.find(&plan.change(id).address));
+        recorded.is_some_and(|instance| {
+            instance.dependencies.iter().all(|block| self.upstream.pending(plan, block).is_empty())
+        })
+    }
+
     /// The changing instances that the state says this one depends on, if it says so at all.
     pub fn pending_dependencies(&mut self, id: ChangeId) -> Option<Vec<ChangeId>> {
         let (plan, address) = (self.plan, &self.plan.change(id).address);
         let mut found = Vec::new();
-        for block in plan.prior_state.as_ref()?.find(address)?.dependencies.iter() {
+        let blocks = match plan.prior_state.as_ref()?.find(address) {
+            Some(instance) => instance.dependencies.to_vec(),
+            None => self.upstream.of_deferred(plan, &address.block())?.to_vec(),
+        };
+        for block in &blocks {
             let near =
                 within(plan, self.upstream.pending(plan, block), shared_module(address, block));
             let same_key = near
                 .first()
                 .and_then(|first| plan.find(&plan.change(*first).address.with_key(&address.key())));
-            match same_key
-                .filter(|id| address.key() != Key::None && plan.change(*id).action != Action::NoOp)
-            {
-                Some(same_key) => found.push(same_key),
-                None => found.extend(near.iter().take(100)),
+            match (same_key.map(|id| (id, &plan.change(id).action)), address.key()) {
+                // Two resources with one `for_each` are paired by key.
+                (Some((_, Action::NoOp)), Key::Name(_)) => {}
+                (Some((id, action)), Key::Name(_) | Key::Index(_)) if *action != Action::NoOp => {
+                    found.push(id)
+                }
+                _ => found.extend(near.iter().take(100)),
             }
         }
         found.sort_by_key(|other| {

@@ -2,6 +2,8 @@
 //!
 //! A function that is not known here gives a value that comes from all of its arguments.
 
+use smol_str::SmolStr;
+
 use super::{Evaluator, Frame, Shape, Traced, pure};
 use crate::cause::flow::{Flow, Holds};
 use crate::source::Expr;
@@ -38,6 +40,11 @@ impl<'a> Evaluator<'a> {
                 )
             }
             _ if arguments.iter().any(Traced::has_failed) => self.derived(&arguments, None),
+            _ if pure::fails(name, &arguments) => {
+                let scalars = arguments.iter().filter(|argument| !argument.is_container());
+                let flows = scalars.map(|argument| argument.flow).collect();
+                Traced::new(Shape::Failed, self.flows.union(flows))
+            }
             ("timestamp" | "uuid" | "bcrypt" | "plantimestamp", _) => {
                 let shape = if name == "plantimestamp" { Shape::Opaque } else { Shape::Unknown };
                 let (inputs, origin) =
@@ -45,11 +52,13 @@ impl<'a> Evaluator<'a> {
                 Traced::new(shape, self.flows.both(inputs, origin))
             }
             ("sensitive" | "nonsensitive" | "ephemeralasnull", [value]) => value.clone(),
-            ("coalesce" | "coalescelist", _) => self.coalesce(&arguments),
+            ("coalesce" | "coalescelist", _) => self.coalesce(name, &arguments),
             ("merge", _) => return self.merge(&arguments, expanded, veiled),
             _ if name.starts_with("file") || name == "templatefile" => {
-                let (value, origin) =
-                    (self.derived(&arguments, None), self.flows.origin(Holds::FILE, name));
+                let value = self
+                    .read_file(name, &arguments, frame)
+                    .unwrap_or_else(|| self.derived(&arguments, None));
+                let origin = self.flows.origin(Holds::FILE, name);
                 self.inheriting(value, origin)
             }
             _ => self
@@ -59,11 +68,33 @@ impl<'a> Evaluator<'a> {
         Traced { veiled: result.veiled || veiled, ..self.inheriting(result, expanded) }
     }
 
+    /// `None` when the file is not at hand.
+    fn read_file(&mut self, name: &str, arguments: &[Traced], frame: &Frame<'a>) -> Option<Traced> {
+        let (source, path) = (self.source, arguments.first()?);
+        let value = match (name, &arguments[1..]) {
+            ("file", []) => {
+                let read = |path: &SmolStr| source.data_file(path).map(SmolStr::from);
+                Shape::Text(self.files.entry(path.text()?).or_insert_with_key(read).clone()?).into()
+            }
+            // A template may not call itself, so one that calls any is not followed further.
+            ("templatefile", [variables])
+                if variables.collection().is_some() && !frame.is_template =>
+            {
+                let (template, mut inner) =
+                    (source.template(&path.text()?)?, Frame::plain(frame.scope, frame.world));
+                (inner.bound, inner.is_template) = (vec![variables.clone()], true);
+                Some(self.evaluate(template, &mut inner)).filter(|text| !text.has_failed())?
+            }
+            _ => return None,
+        };
+        Some(self.inheriting(value, path.flow))
+    }
+
     fn pure_function(&mut self, name: &str, arguments: &[Traced]) -> Traced {
         let size = arguments
             .iter()
             .filter_map(Traced::collection)
-            .map(|collection| collection.items.len())
+            .map(|collection| collection.items.len().max(collection.size as usize / 16))
             .sum();
         let known = self.combined(arguments).is_known() && self.afford(size);
         let plain = known
@@ -117,7 +148,7 @@ impl<'a> Evaluator<'a> {
         Traced::new(Shape::Failed, passed)
     }
 
-    fn coalesce(&mut self, arguments: &[Traced]) -> Traced {
+    fn coalesce(&mut self, name: &str, arguments: &[Traced]) -> Traced {
         let mut passed = Flow::NONE;
         for (at, argument) in arguments.iter().enumerate() {
             let chosen = match &argument.shape {
@@ -127,7 +158,7 @@ impl<'a> Evaluator<'a> {
                     self.inheriting(argument.clone(), fallbacks)
                 }
                 Shape::Text(text) if !text.is_empty() => argument.clone(),
-                Shape::Collection(list) if list.is_keyed() || !list.items.is_empty() => {
+                Shape::Collection(list) if name == "coalesce" || !list.items.is_empty() => {
                     argument.clone()
                 }
                 Shape::Null | Shape::Text(_) | Shape::Collection(_) => {

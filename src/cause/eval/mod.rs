@@ -18,6 +18,7 @@ use smol_str::SmolStr;
 pub use traced::{Collection, Layout, Shape, Traced};
 
 use super::flow::{Flow, Flows, Holds, Trail, with_stack};
+use super::recent::Recent;
 use super::steps::Steps;
 use crate::model::{Key, Plan};
 use crate::source::{Access, Block, Body, Expr, ForLoop, Kind, Operator, Repetition, Root, Source};
@@ -45,11 +46,13 @@ pub struct Frame<'a> {
     key: Key,
     repetition: &'a Repetition,
     bound: Vec<Traced>,
+    /// The expression is a template file, whose variables are the first of `bound`.
+    is_template: bool,
 }
 
 impl<'a> Frame<'a> {
     pub fn new(scope: ScopeId, world: World, key: Key, repetition: &'a Repetition) -> Frame<'a> {
-        Frame { scope, world, key, repetition, bound: Vec::new() }
+        Frame { scope, world, key, repetition, bound: Vec::new(), is_template: false }
     }
 
     fn plain(scope: ScopeId, world: World) -> Frame<'a> {
@@ -78,11 +81,14 @@ pub struct Evaluator<'a> {
     pub source: &'a Source,
     pub flows: Flows,
     pub steps: Steps,
+    pub recent: Recent<'a>,
     scopes: scope::Scopes,
     /// `None` while it is being evaluated, which is how a cycle is noticed.
     memo: FxHashMap<(ScopeId, World, Site), Option<Traced>>,
     attributes: FxHashMap<(objects::Object, World, Option<SmolStr>), Option<Traced>>,
     hops: FxHashMap<(usize, crate::source::ModuleId), Trail>,
+    /// What `file()` has read, by path.
+    files: FxHashMap<SmolStr, Option<SmolStr>>,
     fuel: usize,
 }
 
@@ -93,10 +99,12 @@ impl<'a> Evaluator<'a> {
             source,
             flows: Flows::default(),
             steps: Steps::new(plan),
+            recent: Recent::new(plan),
             scopes: scope::Scopes::default(),
             memo: FxHashMap::default(),
             attributes: FxHashMap::default(),
             hops: FxHashMap::default(),
+            files: FxHashMap::default(),
             fuel: ITERATIONS + ITERATIONS_PER_CHANGE * plan.changes.len(),
         }
     }
@@ -211,6 +219,10 @@ impl<'a> Evaluator<'a> {
             (Root::ProjectPath, _) => Shape::Text(".".into()).into(),
             (Root::ModulePath, _) => {
                 self.module_of(scope).dir.clone().map_or(Shape::Opaque, Shape::Text).into()
+            }
+            (Root::Argument(name), _) => {
+                let variables = frame.bound.first().cloned().unwrap_or(Shape::Opaque.into());
+                self.attribute(&variables, name)
             }
             (Root::Bound(level), _) => {
                 frame.bound.get(usize::from(*level) - 1).cloned().unwrap_or(Shape::Opaque.into())

@@ -8,8 +8,8 @@ use smol_str::{SmolStr, format_smolstr};
 use super::World;
 use super::objects::Object;
 use super::scope::ScopeId;
-use crate::cause::flow::{Flow, Trail};
-use crate::model::Value;
+use crate::cause::flow::{Flow, Trail, with_stack};
+use crate::model::{Value, limits};
 
 #[derive(Clone, Debug)]
 pub struct Traced {
@@ -59,6 +59,20 @@ pub struct Collection {
     /// What decides which items there are. One item does not inherit it.
     pub members: Flow,
     pub inside: Cell<Option<Whole>>,
+    /// How many values it holds at any depth, a shared one counting each time.
+    pub size: u32,
+    depth: u16,
+}
+
+/// Locals that share their parts can describe a value far too large to spell out.
+const LARGEST_PLAIN: u32 = 1 << 20;
+
+impl Drop for Collection {
+    fn drop(&mut self) {
+        if self.depth > 32 {
+            with_stack(|| self.items.clear());
+        }
+    }
 }
 
 /// What holds for a value with all that is in it.
@@ -76,6 +90,17 @@ impl Whole {
 }
 
 impl Collection {
+    fn traced(layout: Layout, keys: Vec<SmolStr>, items: Vec<Traced>, members: Flow) -> Traced {
+        let (mut size, mut depth) = (items.len() as u32, 0);
+        for inner in items.iter().filter_map(Traced::collection) {
+            (size, depth) =
+                (size.saturating_add(inner.size), depth.max(inner.depth.saturating_add(1)));
+        }
+        let inside = Cell::new(None);
+        Shape::Collection(Rc::new(Collection { layout, keys, items, members, inside, size, depth }))
+            .into()
+    }
+
     pub fn is_keyed(&self) -> bool {
         matches!(self.layout, Layout::Map | Layout::Block)
     }
@@ -97,14 +122,7 @@ impl Traced {
     }
 
     pub fn sequence(layout: Layout, items: Vec<Traced>, members: Flow) -> Traced {
-        Shape::Collection(Rc::new(Collection {
-            layout,
-            keys: Vec::new(),
-            items,
-            members,
-            inside: Cell::new(None),
-        }))
-        .into()
+        Collection::traced(layout, Vec::new(), items, members)
     }
 
     pub fn list(items: Vec<Traced>, members: Flow) -> Traced {
@@ -117,14 +135,7 @@ impl Traced {
         entries.sort_by(|a, b| a.0.cmp(&b.0));
         entries.dedup_by(|a, b| a.0 == b.0);
         let (keys, items) = entries.into_iter().unzip();
-        Shape::Collection(Rc::new(Collection {
-            layout,
-            keys,
-            items,
-            members,
-            inside: Cell::new(None),
-        }))
-        .into()
+        Collection::traced(layout, keys, items, members)
     }
 
     pub fn map(entries: Vec<(SmolStr, Traced)>, members: Flow) -> Traced {
@@ -157,10 +168,12 @@ impl Traced {
             Shape::Bool(flag) => Value::Bool(*flag),
             Shape::Number(_) => Value::Number(self.text()?),
             Shape::Text(text) => Value::String(text.clone()),
-            Shape::Collection(collection) => {
-                let items = crate::cause::flow::with_stack(|| {
-                    collection.items.iter().map(Traced::plain).collect::<Option<Vec<_>>>()
-                })?;
+            Shape::Collection(collection)
+                if collection.size <= LARGEST_PLAIN
+                    && usize::from(collection.depth) <= limits::VALUE_DEPTH =>
+            {
+                let items =
+                    collection.items.iter().map(Traced::plain).collect::<Option<Vec<_>>>()?;
                 if collection.is_keyed() {
                     Value::map(collection.keys.iter().cloned().zip(items))
                 } else {

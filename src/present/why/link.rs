@@ -79,7 +79,9 @@ impl Narrator<'_> {
 
 /// `, through local.a → var.b`, without the names that the excerpt shows.
 fn through(link: &Link, excerpt: Option<&str>) -> String {
-    let unseen = |name: &&str| !excerpt.is_some_and(|written| written.contains(name));
+    let written = excerpt.unwrap_or_default();
+    let without_keys: String = written.split(['[', ']']).step_by(2).collect();
+    let unseen = |name: &&str| !written.contains(name) && !without_keys.contains(name);
     let mut hops: Vec<_> = link.via.iter().map(|hop| hop.as_str()).filter(unseen).collect();
     hops.dedup();
     if hops.len() > MOST_HOPS {

@@ -3,7 +3,10 @@
 //! These matter where their result picks an element, a key or a branch, and for checking an
 //! expression against the plan's old and new values.
 
-use std::net::Ipv4Addr;
+mod documents;
+mod format;
+mod network;
+mod patterns;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -47,6 +50,45 @@ pub fn apply(name: &str, arguments: &[Value]) -> Option<Value> {
     result.as_str().is_none_or(|text| text.len() <= LONGEST_TEXT).then_some(result)
 }
 
+/// Whether Terraform refuses the call, which is what `try(jsondecode(x), x)` and `can(regex(…))` ask.
+pub fn fails(name: &str, arguments: &[Traced]) -> bool {
+    const ON_TEXT: [&str; 10] = [
+        "jsondecode",
+        "yamldecode",
+        "base64decode",
+        "lower",
+        "upper",
+        "trimspace",
+        "replace",
+        "substr",
+        "split",
+        "regex",
+    ];
+    let Some(first) = arguments.first().filter(|first| !first.veiled) else { return false };
+    let is_keyed = first.collection().map_or(first.is_container(), |inner| inner.is_keyed());
+    let text = first.text();
+    match (name, text.as_deref()) {
+        _ if ON_TEXT.contains(&name)
+            && arguments.iter().any(|any| any.is_null() || any.is_container()) =>
+        {
+            true
+        }
+        ("length" | "contains", _) => first.is_null(),
+        ("tostring" | "tonumber" | "tobool", None) => first.is_container(),
+        ("tonumber", Some(_)) => first.number().is_none(),
+        ("tobool", Some(_)) => first.flag().is_none(),
+        ("tolist" | "toset", _) => text.is_some() || is_keyed,
+        ("tomap" | "keys" | "values" | "lookup", _) => {
+            text.is_some() || (first.is_container() && !is_keyed)
+        }
+        ("jsondecode", Some(text)) => json::parse(text).is_err(),
+        ("regex", Some(written)) => arguments.get(1).and_then(Traced::text).is_some_and(|text| {
+            patterns::with_pattern(written, |pattern| pattern.is_match(&text)) == Some(false)
+        }),
+        _ => false,
+    }
+}
+
 fn number(value: &Value) -> Option<f64> {
     value.scalar_text()?.parse().ok()
 }
@@ -71,6 +113,13 @@ fn on_numbers(name: &str, arguments: &[Value]) -> Option<Value> {
         ("abs", [x]) => x.abs(),
         ("ceil", [x]) => x.ceil(),
         ("floor", [x]) => x.floor(),
+        ("signum", [x]) => {
+            if *x == 0.0 {
+                0.0
+            } else {
+                x.signum()
+            }
+        }
         ("pow", [x, power]) => x.powf(*power),
         ("min", _) => numbers.into_iter().reduce(f64::min)?,
         ("max", _) => numbers.into_iter().reduce(f64::max)?,
@@ -84,8 +133,6 @@ fn on_numbers(name: &str, arguments: &[Value]) -> Option<Value> {
 
 fn on_text(name: &str, arguments: &[Value]) -> Option<Value> {
     let texts = arguments.iter().map(Value::scalar_text).collect::<Option<Vec<_>>>()?;
-    let pattern =
-        |pattern: &str| regex::RegexBuilder::new(pattern).size_limit(1 << 20).build().ok();
     Some(match (name, &texts[..]) {
         ("tostring", [text]) => Value::string(*text),
         ("tobool", [text]) => Value::Bool(text.parse().ok()?),
@@ -107,13 +154,11 @@ fn on_text(name: &str, arguments: &[Value]) -> Option<Value> {
             if text.len().saturating_mul(to.len()) <= 64 * LONGEST_TEXT =>
         {
             match from.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')) {
-                Some(written) => Value::string(pattern(written)?.replace_all(text, *to)),
+                Some(written) => patterns::with_pattern(written, |pattern| {
+                    Value::string(pattern.replace_all(text, *to))
+                })?,
                 None => Value::string(text.replace(from, to)),
             }
-        }
-        ("regexall", [written, text]) => {
-            let pattern = pattern(written).filter(|pattern| pattern.captures_len() == 1)?;
-            Value::list(pattern.find_iter(text).map(|found| Value::string(found.as_str())))
         }
         ("substr", [text, start, length]) => {
             let (start, length): (i64, i64) = (start.parse().ok()?, length.parse().ok()?);
@@ -136,19 +181,25 @@ fn on_text(name: &str, arguments: &[Value]) -> Option<Value> {
             Value::string(String::from_utf8(STANDARD.decode(text).ok()?).ok()?)
         }
         ("jsondecode", [text]) => json::parse(text).ok()?,
-        ("cidrsubnet", [prefix, bits, position]) => {
-            let (base, length) = prefix.split_once('/')?;
-            let (base, length): (Ipv4Addr, u32) = (base.parse().ok()?, length.parse().ok()?);
-            let longer = length
-                .checked_add(bits.parse().ok()?)
-                .filter(|longer| (1..=32).contains(longer))?;
-            let network = base.to_bits() & u32::MAX.checked_shl(32 - length).unwrap_or(0);
-            Value::string(format!(
-                "{}/{longer}",
-                Ipv4Addr::from_bits(network | position.parse::<u32>().ok()? << (32 - longer))
-            ))
+        ("yamldecode", [text]) => documents::decode_yaml(text)?,
+        ("csvdecode", [text]) => documents::decode_csv(text)?,
+        ("title", [text]) => Value::string(title(text)),
+        ("strrev", [text]) if text.is_ascii() => {
+            Value::string(text.chars().rev().collect::<String>())
         }
-        _ => return None,
+        ("urlencode", [text]) => Value::string(url_encoded(text)),
+        ("indent", [width, text]) => Value::string(
+            text.replace('\n', &format!("\n{:1$}", "", usize::from(width.parse::<u8>().ok()?))),
+        ),
+        ("basename", [path]) => Value::string(path.rsplit('/').find(|name| !name.is_empty())?),
+        ("dirname", [path]) if !path.contains("//") && !path.contains("./") => {
+            Value::string(path.rsplit_once('/').map(|(dir, _)| dir).filter(|dir| !dir.is_empty())?)
+        }
+        ("parseint", [digits, base]) => {
+            let base = base.parse().ok().filter(|base| (2..=36).contains(base))?;
+            Value::Number(format_smolstr!("{}", i64::from_str_radix(digits, base).ok()?))
+        }
+        _ => return network::apply(name, &texts).or_else(|| patterns::apply(name, &texts)),
     })
 }
 
@@ -156,12 +207,16 @@ fn on_values(name: &str, arguments: &[Value]) -> Option<Value> {
     let is_true = |item: &Value| item.scalar_text() == Some("true");
     Some(match (name, arguments) {
         ("tostring" | "tonumber" | "tobool", [Value::Null]) => Value::Null,
-        ("jsonencode", [value]) => Value::string(
-            json::print(value)
-                .replace('<', "\\u003c")
-                .replace('>', "\\u003e")
-                .replace('&', "\\u0026"),
-        ),
+        ("jsonencode", [value]) => Value::string(json_text(value)),
+        ("yamlencode", [value]) => Value::string(documents::encode_yaml(value)?),
+        ("transpose", [map]) => transpose(map)?,
+        ("matchkeys", [values, keys, wanted]) => {
+            let wanted: rustc_hash::FxHashSet<_> = wanted.items().iter().collect();
+            let pairs = values.items().iter().zip(keys.items());
+            Value::list(
+                pairs.filter(|(_, key)| wanted.contains(key)).map(|(value, _)| value.clone()),
+            )
+        }
         ("contains", [list, wanted]) => Value::Bool(list.items().contains(wanted)),
         ("index", [list, wanted]) => {
             from_number(list.items().iter().position(|item| item == wanted)? as f64)
@@ -190,26 +245,42 @@ fn on_values(name: &str, arguments: &[Value]) -> Option<Value> {
             let length: usize = parts.iter().map(|part| part.len() + separator.len()).sum();
             (length <= LONGEST_TEXT).then(|| Value::string(parts.join(separator)))?
         }
-        ("format", [template, values @ ..]) => Value::string(format(template.as_str()?, values)?),
+        ("format", [template, values @ ..]) => {
+            Value::string(format::format(template.as_str()?, values)?)
+        }
         _ => return None,
     })
 }
 
-/// The common verbs only: `%s`, `%v`, `%d` and `%03d`.
-fn format(template: &str, values: &[Value]) -> Option<String> {
-    let (mut out, mut rest, mut values) = (String::new(), template, values.iter());
-    while let Some((literal, verb)) = rest.split_once('%') {
-        out.push_str(literal);
-        let width = verb.find(|c: char| !c.is_ascii_digit()).filter(|digits| *digits < 3)?;
-        match (&verb[..width], verb.as_bytes()[width]) {
-            ("", b'%') => out.push('%'),
-            ("", b's' | b'v' | b'd') => out.push_str(values.next()?.scalar_text()?),
-            (zeros, b'd') if zeros.starts_with('0') => {
-                out += &format!("{:01$}", number(values.next()?)?, zeros.parse().ok()?)
-            }
-            _ => return None,
+fn json_text(value: &Value) -> String {
+    json::print(value).replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026")
+}
+
+/// Go's `strings.Title`: a letter is raised unless a letter, a digit or `_` comes before it.
+fn title(text: &str) -> String {
+    let before = std::iter::once(' ').chain(text.chars());
+    let goes_on = |c: char| c.is_alphanumeric() || c == '_' || !(c.is_ascii() || c.is_whitespace());
+    let raised = |(before, c): (char, char)| {
+        if goes_on(before) { c } else { c.to_uppercase().next().unwrap_or(c) }
+    };
+    before.zip(text.chars()).map(raised).collect()
+}
+
+fn url_encoded(text: &str) -> String {
+    let each = text.bytes().map(|byte| match byte {
+        b' ' => "+".to_owned(),
+        _ if byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte) => char::from(byte).into(),
+        _ => format!("%{byte:02X}"),
+    });
+    each.collect()
+}
+
+fn transpose(map: &Value) -> Option<Value> {
+    let mut turned = std::collections::BTreeMap::<_, Vec<_>>::new();
+    for (key, list) in map.entries() {
+        for item in list.items() {
+            turned.entry(item.scalar_text()?.into()).or_default().push(Value::String(key.clone()));
         }
-        rest = &verb[width + 1..];
     }
-    Some(out + rest)
+    Some(Value::map(turned.into_iter().map(|(key, list)| (key, Value::list(list)))))
 }
