@@ -1,0 +1,156 @@
+//! Real plans whose root causes are known. The labels in each `expect.json` are model-labelled.
+//!
+//! `tests/lab/remake.sh CASE OUT` plans a case again.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use crate::project::{WITH_SOURCE, ask, case};
+
+const NO_SOURCE: &[&str] = &["plan.json", "--no-source"];
+
+#[derive(Deserialize)]
+struct Expectation {
+    #[serde(default)]
+    roots: BTreeMap<String, Vec<String>>,
+}
+
+#[derive(Debug, Default)]
+struct Score {
+    all: usize,
+    wrong: Vec<String>,
+    confidently_wrong: Vec<String>,
+}
+
+fn score(cases: &Path, arguments: &[&str]) -> Score {
+    let mut score = Score::default();
+    let listed = cases.read_dir().unwrap_or_else(|error| panic!("{}: {error}", cases.display()));
+    for folder in listed.map(|entry| entry.unwrap().path()) {
+        let expected = std::fs::read(folder.join("expect.json")).unwrap();
+        let (Expectation { roots }, answer) =
+            (serde_json::from_slice(&expected).unwrap(), ask(&folder, arguments));
+        for (address, mut roots) in roots {
+            let cause = &answer.causes[&address];
+            let mut found = cause.roots.clone();
+            roots.sort();
+            found.sort();
+            score.all += 1;
+            if found != roots {
+                score.confidently_wrong.extend(cause.is_confident().then(|| format!("{cause:?}")));
+                score.wrong.push(address);
+            }
+        }
+    }
+    score.wrong.sort();
+    println!("{arguments:?}: {} of {}", score.all - score.wrong.len(), score.all);
+    assert!(score.all > 0, "no case in {}", cases.display());
+    assert!(score.confidently_wrong.is_empty(), "{:#?}", score.confidently_wrong);
+    score
+}
+
+fn shared() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/cases")
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn shared_cases_get_exactly_their_roots_with_source() {
+    for arguments in [WITH_SOURCE, &["plan.tfplan"]] {
+        assert_eq!(score(&shared(), arguments).wrong, [""; 0]);
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn shared_cases_are_mostly_right_from_less_and_say_when_they_guess() {
+    let inputs: [(&[&str], usize); 3] = [
+        (NO_SOURCE, 85),
+        (&["plan.txt", "--source", "src"], 85),
+        (&["plan.txt", "--no-source"], 60),
+    ];
+    for (arguments, least_percent) in inputs {
+        let Score { all, wrong, .. } = score(&shared(), arguments);
+        assert!((all - wrong.len()) * 100 >= all * least_percent, "{arguments:?}: {wrong:#?}");
+    }
+}
+
+#[test]
+fn own_cases_get_exactly_their_roots_with_source() {
+    assert_eq!(score(&case(""), WITH_SOURCE).wrong, [""; 0]);
+}
+
+#[test]
+fn without_source_only_these_are_wrong_and_none_is_given_as_certain() {
+    let wrong = [
+        // `ignore_changes` and `replace_triggered_by` are not in the plan.
+        "null_resource.ignoring",
+        r#"null_resource.agent["b"]"#,
+        "null_resource.rollout",
+        "terraform_data.report",
+        // An edit of its own shares one string with an unknown.
+        "terraform_data.edited_format",
+        "terraform_data.edited_host",
+        "terraform_data.edited_template",
+        "terraform_data.edited_title",
+        "terraform_data.edited_yaml",
+        "terraform_data.policy",
+        "terraform_data.rewired_to_replaced",
+        "terraform_data.token",
+        // A hash or a secret hides which of several values it was built from.
+        "local_sensitive_file.url",
+        r#"terraform_data.login["a"]"#,
+        r#"terraform_data.csv["db"]"#,
+        r#"terraform_data.csv["log"]"#,
+        r#"terraform_data.json["db"]"#,
+        r#"terraform_data.json["log"]"#,
+        r#"terraform_data.transposed["db"]"#,
+        r#"terraform_data.transposed["log"]"#,
+        r#"terraform_data.yaml["db"]"#,
+        r#"terraform_data.yaml["log"]"#,
+        // It refers to a changing value that has no effect on it.
+        "terraform_data.is_scaled",
+        // The provider hides the unknown argument.
+        "aws_vpc_endpoint.queue",
+    ];
+    let mut wrong = wrong.to_vec();
+    wrong.sort_unstable();
+    assert_eq!(score(&case(""), NO_SOURCE).wrong, wrong);
+}
+
+#[test]
+fn each_root_says_what_kind_of_cause_it_is() {
+    for (name, address, kind) in [
+        ("known-values-and-look-alikes", "random_id.server", "variable"),
+        ("known-values-and-look-alikes", "terraform_data.group", "edited"),
+        ("triggers-and-requests", r#"terraform_data.node["b"]"#, "requested"),
+        ("triggers-and-requests", "terraform_data.snapshot", "impure"),
+        ("instances-come-and-go", "random_id.key[0]", "new"),
+        ("instances-come-and-go", "random_pet.proxy[0]", "removed"),
+        ("moved-imported-and-ignored", "random_id.first_salt", "moved"),
+        ("moved-imported-and-ignored", "random_integer.port", "imported"),
+        ("older-sdk-quirks", "aws_ssm_parameter.queue", "drift"),
+    ] {
+        assert_eq!(
+            ask(&case(name), WITH_SOURCE).causes[address].root_cause["kind"],
+            kind,
+            "{address}"
+        );
+    }
+}
+
+#[test]
+fn a_block_that_the_provider_computes_leaves_the_answer_certain() {
+    let answer = ask(&case("older-sdk-quirks"), WITH_SOURCE);
+    answer.check("aws_lb.this", &[r#"aws_subnet.this["a"]"#], "source");
+}
+
+#[test]
+fn only_a_value_that_should_come_back_is_avoidable() {
+    let waits = ask(&case("lookups-that-wait"), WITH_SOURCE);
+    assert!(waits.causes["terraform_data.from_module"].avoidable);
+    assert!(!waits.causes["terraform_data.from_free"].avoidable);
+    let replaced = ask(&case("typed-objects-in-nested-modules"), WITH_SOURCE);
+    assert!(!replaced.causes["terraform_data.web_dns"].avoidable);
+}

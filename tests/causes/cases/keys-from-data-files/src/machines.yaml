@@ -1,0 +1,5 @@
+machines:
+  db: { disk: fast, cores: 4 }
+  log:
+    disk: "slow"
+    cores: 8

@@ -1,0 +1,8 @@
+//! `whyplan why`, through the command line.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::print_stdout)]
+
+mod cases;
+mod formats;
+mod project;
+mod scale;
+mod source_files;
