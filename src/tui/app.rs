@@ -4,6 +4,7 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::copy::{Clip, Menu};
 use super::details::{self, Details};
@@ -53,6 +54,8 @@ pub struct Pane {
     pub list: List,
     requested: u64,
     received: u64,
+    /// `requested` again, for the thread that builds the tree.
+    newest: Arc<AtomicU64>,
     is_current: bool,
     /// What to select in the next tree, if not its best match.
     pub wanted: Option<Wanted>,
@@ -315,6 +318,9 @@ impl App {
         if !std::mem::replace(&mut pane.is_current, true) {
             pane.requested += 1;
             let (material, number) = (material.clone(), pane.requested);
+            let newest = Arc::clone(&pane.newest);
+            newest.store(number, Ordering::Relaxed);
+            let is_superseded = move || newest.load(Ordering::Relaxed) != number;
             let lane = if matches!(view, View::Changes | View::State) {
                 Lane::Search
             } else {
@@ -322,7 +328,7 @@ impl App {
             };
             self.effects.push(Effect::Work(
                 lane,
-                Box::new(move || Event::Tree(view, number, material.tree(view))),
+                Box::new(move || Event::Tree(view, number, material.tree(view, &is_superseded))),
             ));
         }
         let layout = Layout::of(self);
@@ -612,6 +618,10 @@ impl App {
         self.analyse(|material| _ = material.analysis.groups());
         self.analyse(|material| _ = material.analysis.fixes());
         self.analyse(|material| _ = (!material.hidden.0.is_empty()).then(|| material.alike()));
+        // The first `attr:` then answers as quickly as the second.
+        self.analyse(|material| {
+            material.analysis.inputs.plans.iter().for_each(|plan| _ = plan.changed_attributes())
+        });
     }
 }
 

@@ -52,7 +52,6 @@ pub struct Node {
     /// One past its last descendant.
     pub end: u32,
     pub tally: Option<Box<Tally>>,
-    pub starts_closed: bool,
 }
 
 #[derive(Debug, Default)]
@@ -62,6 +61,8 @@ pub struct Tree {
     pub best: Option<usize>,
     /// How many entries matched the filter.
     pub matches: usize,
+    /// One for each node. Kept apart, so that the UI thread need not touch the nodes to fold them.
+    starts_closed: Vec<bool>,
     open: Vec<u32>,
 }
 
@@ -89,8 +90,8 @@ impl Tree {
             parent: self.open.last().copied(),
             end: at + 1,
             tally: None,
-            starts_closed,
         });
+        self.starts_closed.push(starts_closed);
         self.open.push(at);
     }
 
@@ -154,11 +155,8 @@ pub struct List {
 
 impl List {
     pub fn new(tree: Tree) -> List {
-        let mut list = List {
-            closed: tree.nodes.iter().map(|node| node.starts_closed).collect(),
-            tree: Arc::new(tree),
-            ..List::default()
-        };
+        let mut list =
+            List { closed: tree.starts_closed.clone(), tree: Arc::new(tree), ..List::default() };
         list.refold();
         list
     }

@@ -63,12 +63,14 @@ impl Material {
         })
     }
 
-    pub fn tree(&self, view: View) -> Tree {
+    /// Once `is_superseded` holds, it hurries to an end, and the tree is good for nothing.
+    pub fn tree(&self, view: View, is_superseded: &(dyn Fn() -> bool + Sync)) -> Tree {
         let matcher = Matcher::new(&self.query, &self.analysis, &self.reviewed, Words::Fuzzy);
         let mut builder = Builder {
             material: self,
             analysis: &self.analysis,
             matcher,
+            is_superseded,
             is_filtered: !self.query.is_empty(),
             tree: Tree::default(),
             path: Vec::new(),
@@ -92,6 +94,7 @@ struct Builder<'a> {
     material: &'a Material,
     analysis: &'a Analysis,
     matcher: Matcher<'a>,
+    is_superseded: &'a (dyn Fn() -> bool + Sync),
     is_filtered: bool,
     tree: Tree,
     /// The starts of the last address that have an open node each.
@@ -99,12 +102,17 @@ struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    fn matching(&self, mut all: Vec<ChangeRef>) -> Vec<ChangeRef> {
+    fn matching(&self, all: Vec<ChangeRef>) -> Vec<ChangeRef> {
+        self.filtered(all, |at| self.matcher.change(at))
+    }
+
+    fn filtered<T: Copy + Sync>(&self, mut all: Vec<T>, test: impl Fn(T) -> bool + Sync) -> Vec<T> {
         if self.is_filtered {
-            let mut matches = map_in_parallel(&all, |at| self.matcher.change(*at)).into_iter();
+            let matches = map_in_parallel(&all, |at| !(self.is_superseded)() && test(*at));
+            let mut matches = matches.into_iter();
             all.retain(|_| matches.next() == Some(true));
         }
-        all
+        if (self.is_superseded)() { Vec::new() } else { all }
     }
 
     /// Opens the modules and the resource around an address, and says where its own label starts.
@@ -246,14 +254,9 @@ impl<'a> Builder<'a> {
     fn states(&mut self) {
         let states: Vec<_> = self.analysis.inputs.all_states().collect();
         for (at, (state, plan)) in (0..).zip(&states) {
-            let mut shown: Vec<_> = (0..state.instances.len() as u32)
-                .map(|instance| StateRef { state: at, instance })
-                .collect();
-            if self.is_filtered {
-                let mut matches =
-                    map_in_parallel(&shown, |at| self.matcher.state_instance(*at)).into_iter();
-                shown.retain(|_| matches.next() == Some(true));
-            }
+            let all =
+                (0..state.instances.len() as u32).map(|instance| StateRef { state: at, instance });
+            let shown = self.filtered(all.collect(), |at| self.matcher.state_instance(at));
             if states.len() > 1 {
                 self.tree.open(Item::State(at), false);
             }
