@@ -101,13 +101,15 @@ pub fn common<T: Eq + std::hash::Hash>(old: &[T], new: &[T]) -> (Vec<Option<usiz
     if old.is_empty() || new.is_empty() {
         return (partner, true);
     }
+    let (old, new) = numbered(old, new);
     // An element that only one side has cannot be matched, and leaving those out is what keeps
     // a long list with scattered edits cheap.
-    fn shared<'a, T: Eq + std::hash::Hash>(list: &'a [T], other: &[T]) -> (Vec<usize>, Vec<&'a T>) {
-        let other: rustc_hash::FxHashSet<_> = other.iter().collect();
-        list.iter().enumerate().filter(|(_, item)| other.contains(item)).unzip()
-    }
-    let ((old_at, old), (new_at, new)) = (shared(old, new), shared(new, old));
+    let mut is_shared = vec![false; old.len()];
+    new.iter().flatten().for_each(|number| is_shared[*number] = true);
+    let (old_at, old): (Vec<_>, Vec<_>) =
+        old.into_iter().enumerate().filter(|(_, number)| is_shared[*number]).unzip();
+    let (new_at, new): (Vec<_>, Vec<_>) =
+        new.into_iter().enumerate().filter_map(|(at, number)| Some((at, number?))).unzip();
     let mut pair =
         |(from, to): (usize, usize)| partner[start + new_at[to]] = Some(start + old_at[from]);
     let size = old.len() + new.len();
@@ -127,19 +129,35 @@ pub fn common<T: Eq + std::hash::Hash>(old: &[T], new: &[T]) -> (Vec<Option<usiz
     (partner, true)
 }
 
+/// Each element as the position of the first old one that equals it.
+fn numbered<T: Eq + std::hash::Hash>(old: &[T], new: &[T]) -> (Vec<usize>, Vec<Option<usize>>) {
+    let mut firsts = FxHashMap::with_capacity_and_hasher(old.len(), FxBuildHasher);
+    let numbers: Vec<_> =
+        old.iter().enumerate().map(|(at, item)| *firsts.entry(item).or_insert(at)).collect();
+    // Most elements follow the one that they followed before, which saves a look-up.
+    let mut next = 0;
+    let new = new.iter().map(|item| {
+        let at = if old.get(next) == Some(item) { next } else { *firsts.get(item)? };
+        next = at + 1;
+        Some(numbers[at])
+    });
+    let new = new.collect();
+    (numbers, new)
+}
+
 /// A longest common subsequence by the method of Hunt and Szymanski, as pairs of positions. None
 /// when elements repeat so often that it would be slow.
-fn rising_pairs<T: Eq + std::hash::Hash>(old: &[T], new: &[T]) -> Option<Vec<(usize, usize)>> {
+fn rising_pairs(old: &[usize], new: &[usize]) -> Option<Vec<(usize, usize)>> {
     // The places of equal old elements, as chains from the last to the first.
-    let mut last = FxHashMap::with_capacity_and_hasher(old.len(), FxBuildHasher);
-    let earlier: Vec<_> = old.iter().enumerate().map(|(at, item)| last.insert(item, at)).collect();
+    let mut last = vec![None; old.iter().max().map_or(0, |most| most + 1)];
+    let earlier: Vec<_> = old.iter().enumerate().map(|(at, item)| last[*item].replace(at)).collect();
     let mut budget = PAIRS_PER_ELEMENT * (old.len() + new.len());
     // Each link is a pair with the link before it. `ends[n]` is the link that ends a subsequence of
     // n + 1 pairs earliest in the old list.
     let mut links = Vec::<((usize, usize), Option<usize>)>::new();
     let mut ends = Vec::<(usize, usize)>::new();
     for (to, item) in new.iter().enumerate() {
-        for from in std::iter::successors(last.get(item).copied(), |at| earlier[*at]) {
+        for from in std::iter::successors(last[*item], |at| earlier[*at]) {
             budget = budget.checked_sub(1)?;
             let length = ends.partition_point(|(end, _)| *end < from);
             let (end, before) = ((from, links.len()), length.checked_sub(1).map(|at| ends[at].1));

@@ -22,7 +22,7 @@ pub struct Node {
     pub after: Option<Value>,
     pub status: Status,
     pub forces: Forces,
-    /// What is left of the replace paths that lead through here.
+    /// What is left of the replace paths that lead through here, sorted.
     forced_below: Vec<Path>,
     /// How many strings this is inside of.
     embedding: usize,
@@ -72,10 +72,9 @@ pub enum Note {
 impl Node {
     pub fn root(sides: &Sides, replace_paths: &[Path]) -> Node {
         let exists = |side: &Value| (*side != Value::Null).then(|| side.clone());
-        Node {
-            forced_below: replace_paths.to_vec(),
-            ..Node::new(None, exists(&sides.before), exists(&sides.after))
-        }
+        let mut forced_below = replace_paths.to_vec();
+        forced_below.sort();
+        Node { forced_below, ..Node::new(None, exists(&sides.before), exists(&sides.after)) }
     }
 
     /// A value that is only looked at, as in a state.
@@ -118,15 +117,19 @@ impl Node {
         before: Option<&Value>,
         after: Option<&Value>,
     ) -> Node {
-        let leads_here = |path: &&Path| {
-            path.0.first().is_some_and(|first| *first == step || Some(first) == old_step.as_ref())
-        };
-        let forced_below: Vec<_> = self
-            .forced_below
-            .iter()
-            .filter(leads_here)
-            .map(|path| Path(path.0[1..].to_vec()))
-            .collect();
+        let mut forced_below = Vec::new();
+        for step in
+            [Some(&step), old_step.as_ref().filter(|old| **old != step)].into_iter().flatten()
+        {
+            let start = self.forced_below.partition_point(|path| path.0.first() < Some(step));
+            let paths = self.forced_below[start..].iter().map(Path::steps);
+            forced_below.extend(
+                paths
+                    .map_while(|path| path.strip_prefix(std::slice::from_ref(step)))
+                    .map(|rest| Path(rest.to_vec())),
+            );
+        }
+        forced_below.sort();
         let mut child = Node {
             embedding: self.embedding,
             ..Node::new(Some(step), before.cloned(), after.cloned())

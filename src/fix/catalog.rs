@@ -212,6 +212,8 @@ pub(super) struct Found {
     fixes: Vec<(Rank, Fix)>,
     settled: FxHashSet<ChangeRef>,
     disputed: FxHashSet<ChangeRef>,
+    /// For each plan, the moves and imports that are related to its changes, as indexes into `fixes`.
+    relocations: FxHashMap<UnitId, Vec<usize>>,
 }
 
 impl Found {
@@ -221,6 +223,12 @@ impl Found {
         {
             let set = if rank == Rank::Candidate { &mut self.disputed } else { &mut self.settled };
             set.extend(&fix.related);
+        }
+        if matches!(fix.kind, FixKind::Move | FixKind::Import) {
+            for change in &fix.related {
+                let list = self.relocations.entry(change.unit).or_default();
+                list.extend(Some(self.fixes.len()).filter(|at| list.last() != Some(at)));
+            }
         }
         self.fixes.push((rank, fix));
     }
@@ -239,14 +247,16 @@ impl Found {
         self.is_settled(change) || self.disputed.contains(&change)
     }
 
-    /// Relates further changes to the moves and imports of their root causes.
-    pub fn relate_consequences(&mut self, consequences: impl Fn(ChangeRef) -> Vec<ChangeRef>) {
-        for (_, fix) in &mut self.fixes {
-            if matches!(fix.kind, FixKind::Move | FixKind::Import) {
-                let more: Vec<_> =
-                    fix.related.iter().flat_map(|&root| consequences(root)).collect();
-                fix.related.extend(more);
-            }
+    /// Relates further changes of a plan to the moves and imports of their root causes.
+    pub fn relate_consequences(
+        &mut self,
+        unit: UnitId,
+        consequences: impl Fn(ChangeRef) -> Vec<ChangeRef>,
+    ) {
+        for at in self.relocations.get(&unit).into_iter().flatten() {
+            let related = &mut self.fixes[*at].1.related;
+            let more: Vec<_> = related.iter().flat_map(|&root| consequences(root)).collect();
+            related.extend(more);
         }
     }
 

@@ -61,7 +61,7 @@ fn relate_to_moves(unit: &Unit, causes: &Causes, found: &mut Found) {
                 .for_each(|root| consequences.entry(root).or_default().push(unit.at(id)));
         }
     }
-    found.relate_consequences(|root| consequences.get(&root).cloned().unwrap_or_default());
+    found.relate_consequences(unit.id, |root| consequences.get(&root).cloned().unwrap_or_default());
 }
 
 fn untaint(
