@@ -150,7 +150,8 @@ fn numbered<T: Eq + std::hash::Hash>(old: &[T], new: &[T]) -> (Vec<usize>, Vec<O
 fn rising_pairs(old: &[usize], new: &[usize]) -> Option<Vec<(usize, usize)>> {
     // The places of equal old elements, as chains from the last to the first.
     let mut last = vec![None; old.iter().max().map_or(0, |most| most + 1)];
-    let earlier: Vec<_> = old.iter().enumerate().map(|(at, item)| last[*item].replace(at)).collect();
+    let earlier: Vec<_> =
+        old.iter().enumerate().map(|(at, item)| last[*item].replace(at)).collect();
     let mut budget = PAIRS_PER_ELEMENT * (old.len() + new.len());
     // Each link is a pair with the link before it. `ends[n]` is the link that ends a subsequence of
     // n + 1 pairs earliest in the old list.

@@ -194,6 +194,9 @@ impl Sides {
 }
 
 impl Change {
+    /// The [`Change::danger`] of replacing an object that holds data.
+    pub const WORST_DANGER: u8 = 10;
+
     pub fn new(address: Address, action: Action, values: impl StoredValues + 'static) -> Change {
         Change {
             address,
@@ -248,8 +251,9 @@ impl Change {
     pub fn danger(&self) -> u8 {
         match self.action {
             _ if self.destroys() => {
-                7 + 2 * u8::from(super::is_stateful(self.address.resource_type()))
-                    + u8::from(self.action.is_replace())
+                Change::WORST_DANGER
+                    - 2 * u8::from(!super::is_stateful(self.address.resource_type()))
+                    - u8::from(!self.action.is_replace())
             }
             Action::Other(_) => 6,
             Action::Replace(_) | Action::Delete | Action::Forget => 5,

@@ -6,11 +6,11 @@ use fuzzy_matcher::skim::SkimMatcherV2;
 
 /// Whether the word's bytes occur in the text in order, in either case.
 pub fn is_match(text: &str, word: &str) -> bool {
-    let mut rest = text.as_bytes();
-    word.bytes().all(|byte| {
-        memchr::memchr2(byte.to_ascii_lowercase(), byte.to_ascii_uppercase(), rest)
-            .map(|at| rest = &rest[at + 1..])
-            .is_some()
+    // Addresses are too short for a vectorised search of each byte to pay.
+    let mut rest = text.bytes();
+    word.bytes().all(|wanted| {
+        let (lower, upper) = (wanted.to_ascii_lowercase(), wanted.to_ascii_uppercase());
+        rest.any(|byte| byte == lower || byte == upper)
     })
 }
 

@@ -7,7 +7,7 @@ use crate::analysis::{Analysis, Reviewed};
 use crate::cause::MOST_LISTED;
 use crate::model::{
     Action, Address, Change, ChangeRef, Path, Secrecy, Sides, StateRef, StoredValues, Value,
-    is_stateful, matches_glob, module_steps,
+    is_stateful, key_order, matches_glob, module_steps,
 };
 
 /// Of this many matches, the best is chosen by score.
@@ -185,7 +185,7 @@ impl<'a> Matcher<'a> {
         let names = &plan.changed_attributes()[at.change.0 as usize];
         match path.first_name() {
             Some(glob) if glob.contains('*') => names.iter().any(|name| matches_glob(glob, name)),
-            Some(first) if !names.iter().any(|name| name == first) => false,
+            Some(first) if names.binary_search_by(|name| key_order(name, first)).is_err() => false,
             Some(_) if path.0.len() == 1 => true,
             _ => plan.open(change).is_ok_and(|sides| {
                 sides.public_path(path.steps()) == *path && sides.at(path.steps()).differ_at_all()

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::tree::{Item, Tree};
 use crate::analysis::{Analysis, Reviewed};
 use crate::cause::Evidence;
-use crate::model::{Action, Address, ChangeRef, StateRef, map_in_parallel, module_steps};
+use crate::model::{Action, Address, Change, ChangeRef, StateRef, map_in_parallel, module_steps};
 use crate::present::change::Kind;
 use crate::present::problem;
 use crate::query::{Matcher, Query, Words};
@@ -118,11 +118,8 @@ impl<'a> Builder<'a> {
     /// Opens the modules and the resource around an address, and says where its own label starts.
     fn enter(&mut self, address: &'a Address, starts_closed: bool) -> u32 {
         let text = address.as_str();
-        let kept = self
-            .path
-            .iter()
-            .take_while(|open| open.len() < text.len() && address.is_within(open))
-            .count();
+        let holds = |open: &&str| open.len() < text.len() && address.is_within(open);
+        let kept = self.path.iter().rposition(holds).map_or(0, |deepest| deepest + 1);
         self.tree.close_to(self.tree.depth() - (self.path.len() - kept));
         self.path.truncate(kept);
         let is_inside = self.path.last().map_or(0, |open| open.len()) >= address.module().len();
@@ -390,13 +387,17 @@ impl<'a> Builder<'a> {
             .best(addresses.clone().map(|(_, text)| text))
             .and_then(|best| addresses.clone().nth(best));
         let by_danger = || {
-            let changes = nodes
+            let mut changes = nodes
                 .clone()
+                .take_while(|_| view == View::Changes)
                 .filter_map(|(at, node)| Some((at, inputs.change(node.item.change()?).danger())));
-            changes
-                .min_by_key(|(_, danger)| std::cmp::Reverse(*danger))
-                .filter(|_| view == View::Changes)
-                .map(|(at, _)| at)
+            let mut worst = changes.next()?;
+            while worst.1 < Change::WORST_DANGER
+                && let Some(worse) = changes.find(|(_, danger)| *danger > worst.1)
+            {
+                worst = worse;
+            }
+            Some(worst.0)
         };
         let first_leaf = || {
             (0..self.tree.nodes.len())
