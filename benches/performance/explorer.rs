@@ -1,7 +1,7 @@
 //! What a user does in the terminal UI, timed.
 
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::Result;
 use crate::process::percentile;
@@ -12,6 +12,8 @@ use crate::terminal::Terminal;
 const TOUR: &str =
     "jjjjjjjjjjkkknnnnNGgEjjj\x06\x06\x02Ggc\r\r2jjlj3jjj4jjlj5jjj6jjj1En\tjjj\tuu?q";
 const TOURS: usize = 4;
+/// No further tour starts after this long.
+const TOURING: Duration = Duration::from_secs(15);
 /// A fast typist. Keys do not wait for the results of those before.
 const KEY_INTERVAL: Duration = Duration::from_millis(40);
 const SEARCHES: usize = 5;
@@ -49,8 +51,8 @@ pub fn session(dir: &Path, shape: Shape) -> Result<Session> {
     terminal.settle()?;
     let (ready, memory_when_ready) = (terminal.started.elapsed(), terminal.peak_memory()?);
     let (typing, searches) = search(terminal, shape.queries())?;
-    let mut moving = Vec::new();
-    for key in TOUR.repeat(TOURS).chars() {
+    let (mut moving, start) = (Vec::new(), Instant::now());
+    for key in (0..TOURS).take_while(|_| start.elapsed() < TOURING).flat_map(|_| TOUR.chars()) {
         let sent = terminal.send(&key.to_string())?;
         moving.push(terminal.wait_for(|_| true)? - sent);
         terminal.settle()?;

@@ -63,11 +63,12 @@ impl Shape {
         match self {
             Shape::Fleet => &[
                 "t0042bucket",
-                "tenantsubnet",
+                "tenant",
                 "action:replace type:aws_s3_*",
                 "cause:random_id",
                 "attr:tags",
                 "value:t0042",
+                "value:10.0.",
             ],
             Shape::ForEach | Shape::Pairs | Shape::Files => &["data42", "attr:id", "value:0042"],
             Shape::Text | Shape::List => &["large", "attr:input", "value:42"],
