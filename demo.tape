@@ -5,13 +5,15 @@ Require whyplan
 Set Shell bash
 Set FontSize 15
 Set Width 1240
-Set Height 660
+Set Height 560
+Set LetterSpacing 0
+Set LoopOffset 25%
 Set Padding 12
 Set Framerate 12
-Set TypingSpeed 60ms
+Set TypingSpeed 40ms
 
 # A plan that destroys two disks.
-Type "whyplan demo | cat" Enter
+Type "whyplan summary assets/demo/plan.tfplan" Enter
 Sleep 3s
 Type "whyplan demo" Enter
 Sleep 3.5s
