@@ -28,7 +28,7 @@ pub fn title(analysis: &Analysis, unit: UnitId, diagnostic: &Diagnostic) -> Line
     label.with(Role::Strong, analysis.redact(unit, &diagnostic.summary))
 }
 
-/// The whole message, then what it means.
+/// What it means, then the whole message, which can be long.
 pub fn rows(analysis: &Analysis, unit: UnitId, diagnostic: &Diagnostic) -> Vec<Row> {
     let subject = [
         analysis.inputs.unit_name(unit).map(str::to_owned),
@@ -40,15 +40,17 @@ pub fn rows(analysis: &Analysis, unit: UnitId, diagnostic: &Diagnostic) -> Vec<R
     lines.extend(
         (!subject.is_empty()).then(|| Line::new(Role::Place, subject.join("  ")).indented(2)),
     );
+    if let Some(hint) = &diagnostic.hint {
+        lines.push(Line::new(Role::Heading, "What it means").indented(2));
+        lines.extend(Line::each(Role::Plain, &analysis.redact(unit, &hint.text), 2));
+        let has_detail = !diagnostic.detail.trim().is_empty();
+        lines.extend(has_detail.then(|| Line::new(Role::Heading, "The message").indented(2)));
+    }
     lines.extend(Line::each(
         Role::Plain,
         &analysis.redact(unit, diagnostic.detail.trim_matches('\n')),
         2,
     ));
-    if let Some(hint) = &diagnostic.hint {
-        lines.push(Line::new(Role::Heading, "What it means").indented(2));
-        lines.extend(Line::each(Role::Plain, &analysis.redact(unit, &hint.text), 2));
-    }
     let target = change_of(analysis, unit, diagnostic).map_or(Target::None, Target::Change);
     lines
         .into_iter()

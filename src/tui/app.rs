@@ -7,21 +7,19 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::copy::{Clip, Menu};
-use super::details::{self, Details};
-use super::event::{Effect, Event, Input, Lane, Loaded};
+use super::event::{Effect, Event, Input, Lane};
 use super::label::address_of;
 use super::layout::Layout;
+use super::reading::Reading;
 use super::tree::{Item, List, Tree, scrolled};
 use super::views::{Material, VIEWS, View};
-use crate::analysis::{Marks, Reviewed};
-use crate::config::{Command, Config};
+use crate::analysis::Marks;
+use crate::config::Config;
 use crate::fix::{FixId, ScriptFormat};
-use crate::model::{Address, ChangeRef, Path, Severity};
-use crate::present::change::{Kind, Tally};
-use crate::present::diff::DiffView;
-use crate::present::{self, Line, Role, Target};
+use crate::model::{Address, ChangeRef};
+use crate::present::change::Tally;
+use crate::present::{self, Line, Role};
 use crate::query::Query;
-use crate::review::Hidden;
 
 /// From this many columns, diffs are side by side.
 const WIDE: u16 = 160;
@@ -52,11 +50,11 @@ pub enum Prompt {
 #[derive(Default)]
 pub struct Pane {
     pub list: List,
-    requested: u64,
-    received: u64,
+    pub requested: u64,
+    pub received: u64,
     /// `requested` again, for the thread that builds the tree.
-    newest: Arc<AtomicU64>,
-    is_current: bool,
+    pub newest: Arc<AtomicU64>,
+    pub is_current: bool,
     /// What to select in the next tree, if not its best match.
     pub wanted: Option<Wanted>,
 }
@@ -76,29 +74,6 @@ pub struct Visit {
     pub query: Arc<Query>,
 }
 
-/// Where the cursor of the details goes when they arrive.
-pub enum Landing {
-    Row(usize),
-    Attribute(Path),
-}
-
-#[derive(Default)]
-pub struct Reading {
-    pub details: Details,
-    /// Both are indexes into its lines.
-    pub cursor: usize,
-    pub top: usize,
-    /// The tree and node that they are, or are about to be, of.
-    subject: Option<(View, u64, usize)>,
-    item: Option<Item>,
-    requested: u64,
-    received: u64,
-    pub is_stale: bool,
-    pub view: DiffView,
-    pub landing: Option<Landing>,
-    pub needle: String,
-}
-
 pub struct App {
     pub config: Config,
     pub ascii: bool,
@@ -110,7 +85,7 @@ pub struct App {
     pub overview: Line,
     pub marks: Option<Arc<Marks>>,
     /// Counts the loads, so that results for an earlier one are told apart.
-    edition: u64,
+    pub edition: u64,
     pub awaits_marks: bool,
     pub view: View,
     pub panes: [Pane; VIEWS.len()],
@@ -135,7 +110,7 @@ pub struct App {
     /// Input that must wait for a result, since it acts on that.
     pub deferred: VecDeque<Input>,
     pub effects: Vec<Effect>,
-    first_query: Arc<Query>,
+    pub first_query: Arc<Query>,
 }
 
 impl Pane {
@@ -345,83 +320,8 @@ impl App {
         };
     }
 
-    fn request_details(&mut self, width: usize) {
-        let side_by_side = self.is_side_by_side();
-        let (list, Some(material)) = (&self.panes[self.view as usize].list, &self.material) else {
-            return;
-        };
-        let (subject, reading) = (
-            list.node().map(|node| (self.view, self.panes[self.view as usize].received, node)),
-            &mut self.reading,
-        );
-        if subject != reading.subject {
-            let is_same = reading.item == list.item()
-                && reading.item.is_some_and(|item| item.change().is_some());
-            if !is_same {
-                // A revealed secret is masked again as soon as the cursor leaves its instance.
-                (reading.view, reading.cursor, reading.top) = (DiffView::default(), 0, 0);
-                reading.details = Details::default();
-            }
-            (reading.subject, reading.item, reading.is_stale) = (subject, list.item(), true);
-        }
-        let (Some(node), true) = (list.node(), std::mem::take(&mut reading.is_stale)) else {
-            reading.received = if subject.is_none() { reading.requested } else { reading.received };
-            return;
-        };
-        reading.requested += 1;
-        let view = DiffView {
-            secrecy: material.analysis.preferences.secrecy,
-            hidden: material.hidden.clone(),
-            side_by_side,
-            is_compact: true,
-            ..reading.view.clone()
-        };
-        let width = if width == 0 { usize::from(self.size.0) } else { width };
-        let request = details::Request {
-            material: material.clone(),
-            tree: Arc::clone(&list.tree),
-            node,
-            view,
-            selected_fixes: Arc::clone(&self.selected_fixes),
-            format: self.format,
-            width,
-            ascii: self.ascii,
-        };
-        let number = reading.requested;
-        self.effects.push(Effect::Work(
-            Lane::Details,
-            Box::new(move || Event::Details(number, request.build())),
-        ));
-    }
-
-    fn details_arrived(&mut self, number: u64, details: Details) {
-        if number != self.reading.requested || self.reading.subject.is_none() {
-            return;
-        }
-        let reading = &mut self.reading;
-        let is_final = self.panes[self.view as usize].is_current();
-        let row = match reading.landing.take_if(|_| is_final) {
-            Some(Landing::Row(row)) => row,
-            Some(Landing::Attribute(path)) => {
-                let is_at = |row: &present::Row| matches!(&row.target, Target::Attribute(attribute) if attribute.path.first_name() == path.first_name());
-                details.rows.iter().position(is_at).unwrap_or(0)
-            }
-            None => reading.details.lines.get(reading.cursor).map_or(0, |(row, _)| *row),
-        };
-        reading.cursor = details
-            .lines
-            .partition_point(|(at, _)| *at < row)
-            .min(details.lines.len().saturating_sub(1));
-        let old = std::mem::replace(&mut reading.details, details);
-        reading.received = number;
-        self.discard(old.lines.len(), old);
-        if matches!(self.overlay, Some(Overlay::Prompt(Prompt::Find, _))) {
-            self.seek(0, true);
-        }
-    }
-
     /// Freeing something large would cost a frame, so another thread does it.
-    fn discard(&mut self, size: usize, garbage: impl Send + 'static) {
+    pub fn discard(&mut self, size: usize, garbage: impl Send + 'static) {
         if size > 20_000 {
             self.effects.push(Effect::Work(
                 Lane::Analysis,
@@ -497,7 +397,7 @@ impl App {
         self.count_reviewed();
     }
 
-    fn analysed(&mut self) {
+    pub fn analysed(&mut self) {
         self.reading.is_stale = true;
         if let Some(material) =
             self.material.as_ref().filter(|material| material.analysis.is_traced())
@@ -517,120 +417,5 @@ impl App {
                 }),
             ));
         }
-    }
-
-    fn loaded(&mut self, result: Result<Box<Loaded>, String>) {
-        self.progress = None;
-        let Loaded { analysis, marks, since } = match result {
-            Ok(loaded) if !self.is_quitting => *loaded,
-            Err(message) if self.material.is_some() && !self.is_quitting => {
-                return self.warn(Some(message));
-            }
-            result => {
-                self.failure = result.err().filter(|_| self.material.is_none());
-                return self.effects.push(Effect::Quit);
-            }
-        };
-        let old = self.material.take();
-        for pane in &mut self.panes {
-            let address = old
-                .as_ref()
-                .zip(pane.list.item())
-                .and_then(|(old, item)| address_of(old, item).cloned());
-            *pane = Pane {
-                requested: pane.requested + 1,
-                wanted: address.map(Wanted::Address),
-                ..Pane::default()
-            };
-        }
-        let has_failed = analysis.diagnostics().any(|(_, found)| found.severity == Severity::Error);
-        if has_failed
-            || (old.is_none()
-                && !analysis.inputs.plans.is_empty()
-                && analysis.changes().is_empty()
-                && analysis
-                    .inputs
-                    .plans
-                    .iter()
-                    .any(|plan| !plan.drift.is_empty() || !plan.diagnostics.is_empty()))
-        {
-            (self.view, self.focus) = (View::Problems, Focus::List);
-        } else if analysis.inputs.plans.is_empty() {
-            self.view = View::State;
-        } else if self.view == View::Problems {
-            self.view = if since.is_some() { View::Since } else { View::Changes };
-        }
-        if let Some(since) = since.as_ref() {
-            self.say(format!(
-                "Since the plan before: {} {} lists them.",
-                present::compare::totals(&since.differences),
-                self.config.keymap.hint(Command::Since)
-            ));
-        } else if analysis.masks_by_name() {
-            self.warn(Some(present::problem::MASKED_BY_NAME.to_owned()));
-        }
-        self.tally = analysis
-            .inputs
-            .changes()
-            .filter(|(_, change)| change.is_change())
-            .map(|(_, change)| Kind::of(change))
-            .collect();
-        self.changes = present::change::KINDS.iter().map(|kind| self.tally.get(*kind)).sum();
-        (self.overview, self.history, self.selected_fixes, self.edition) =
-            (Line::default(), Vec::new(), Arc::default(), self.edition + 1);
-        self.reading = Reading {
-            requested: self.reading.requested + 1,
-            received: self.reading.requested + 1,
-            ..Reading::default()
-        };
-        self.overlay = self.overlay.take().filter(|overlay| !matches!(overlay, Overlay::Copy(_)));
-        self.material = Some(Material {
-            reviewed: Arc::new(Reviewed::none(&analysis.inputs)),
-            query: old
-                .as_ref()
-                .map_or_else(|| Arc::clone(&self.first_query), |old| Arc::clone(&old.query)),
-            hidden: old
-                .as_ref()
-                .map_or_else(|| Hidden(self.config.hidden.clone()), |old| old.hidden.clone()),
-            shows_unchanged: old.as_ref().is_some_and(|old| old.shows_unchanged),
-            since: since.or_else(|| {
-                old.as_ref().filter(|_| has_failed).map(|old| {
-                    Arc::new(super::views::Since { old: old.baseline(), differences: Vec::new() })
-                })
-            }),
-            alike: Arc::default(),
-            analysis: Arc::clone(&analysis),
-        });
-        self.awaits_marks = marks.is_some();
-        if let Some(marks) = marks.clone() {
-            let edition = self.edition;
-            self.effects.push(Effect::Work(
-                Lane::Marks,
-                Box::new(move || {
-                    let (reviewed, notice) = marks.load(&analysis);
-                    Event::Marks(edition, reviewed, notice)
-                }),
-            ));
-        }
-        self.marks = marks;
-        self.reviewed_before.clear();
-        self.analysed();
-        self.analyse(|material| _ = material.analysis.groups());
-        self.analyse(|material| _ = material.analysis.fixes());
-        self.analyse(|material| _ = (!material.hidden.0.is_empty()).then(|| material.alike()));
-        // The first `attr:` then answers as quickly as the second.
-        self.analyse(|material| {
-            material.analysis.inputs.plans.iter().for_each(|plan| _ = plan.changed_attributes())
-        });
-    }
-}
-
-impl Material {
-    /// The last plan that did not fail, which the next one is compared with.
-    pub fn baseline(&self) -> Arc<crate::analysis::Analysis> {
-        let has_failed = self.analysis.inputs.plans.iter().any(|plan| plan.errored);
-        Arc::clone(
-            self.since.as_ref().filter(|_| has_failed).map_or(&self.analysis, |since| &since.old),
-        )
     }
 }

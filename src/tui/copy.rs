@@ -154,7 +154,11 @@ impl App {
         let lines = self.reading.details.rows.iter().flat_map(Row::unified);
         let shown: String = lines.map(|line| format!("{line}\n")).collect();
         let clip = self.clip(
-            if subject.is_some() { "diff, as shown" } else { "text, as shown" },
+            if matches!(subject, Some(Subject::Change(_))) {
+                "diff, as shown"
+            } else {
+                "text, as shown"
+            },
             shown,
             None,
         );

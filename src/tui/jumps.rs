@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::app::{App, Focus, Landing, Visit, Wanted};
+use super::app::{App, Focus, Visit, Wanted};
 use super::event::Effect;
+use super::reading::Landing;
 use super::tree::Item;
 use super::views::View;
 use crate::model::{ChangeRef, Path};

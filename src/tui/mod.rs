@@ -15,9 +15,11 @@ mod input;
 mod jumps;
 mod label;
 mod layout;
+mod loading;
 mod marking;
 mod overlay;
 mod paste;
+mod reading;
 mod terminal;
 #[cfg(test)]
 mod tests;

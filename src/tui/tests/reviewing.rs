@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::*;
+use crate::review::root_identity;
 
 /// A root module's folder, with the state folder inside it.
 struct Desk(TempDir);
@@ -73,6 +74,23 @@ fn marks_survive_a_new_plan_and_lapse_where_the_change_differs() {
         desk.review(&next).shows("✓ 10 of 11").press("1 .").selected(),
         "aws_instance.app[3]"
     );
+}
+
+/// Users keep these files, so the digests may change only with a new version and a migration.
+#[test]
+fn marks_of_version_1_are_found_and_read() {
+    let desk = Desk::new();
+    let session = desk.review(&staging());
+    let plan = &session.app.material.as_ref().unwrap().analysis.inputs.plans[0];
+    assert_eq!(
+        root_identity(plan, Path::new("/no/such/root")).0,
+        0x95e460c68c7a798e5ba16715b9e90216
+    );
+    let name = format!("state/marks/{:032x}.json", root_identity(plan, desk.0.path()).0);
+    let stored = r#"{"version":1,"marks":{"aws_db_instance.main":"9a0ee47732c2b718b9efef667e98aa6e","aws_instance.app[0]":"58f20784046f91aed6c4c5df96ddcdf2"}}"#;
+    std::fs::create_dir_all(desk.0.path().join("state/marks")).unwrap();
+    std::fs::write(desk.0.path().join(name), stored).unwrap();
+    desk.review(&staging()).shows("✓ 2 of 11");
 }
 
 #[test]
