@@ -24,6 +24,7 @@ pub enum Event {
     Copied(Delivery),
     Written(PathBuf, String, std::io::Result<()>),
     Notice(Option<String>),
+    #[cfg_attr(not(unix), expect(dead_code, reason = "only a signal sends it"))]
     Suspend,
     Terminate,
 }
