@@ -263,17 +263,15 @@ impl<'a> Tracer<'a> {
     ) {
         let whole = self.eval.whole(value);
         let holds = self.eval.flows.holds(whole.flow);
-        let is_unknown = after.map_or(
-            whole.has_unknown || whole.has_opaque && holds.contains(Holds::UNKNOWN),
-            Value::has_unknown,
-        );
+        let seems_unknown = whole.has_unknown || whole.has_opaque && holds.contains(Holds::UNKNOWN);
         if holds.intersects(Holds::GUESS | Holds::GAP | Holds::BAG)
-            && (after.is_some() || is_unknown)
+            && (after.is_some() || seems_unknown)
         {
             let sides =
                 Sides { before: before.clone(), after: after.cloned().unwrap_or(Value::Unknown) };
             return self.narrow(walk, whole.flow, &sides, focus);
         }
+        let is_unknown = after.map_or(seems_unknown, Value::has_unknown);
         let flow =
             if is_unknown { whole.flow } else { self.eval.flows.only(whole.flow, !Holds::UNKNOWN) };
         let holds = self.eval.flows.holds(flow);
@@ -330,6 +328,14 @@ impl<'a> Tracer<'a> {
         if (disagrees && (may_be_stale || is_unknown != whole.has_unknown))
             || (has_reads && holds.contains(Holds::ASSUMED))
         {
+            walk.finding.weaken(Evidence::Inferred);
+        }
+        if !has_reads
+            && whole.has_opaque
+            && !self.plan.format.is_whole()
+            && !self.plan.drift.is_empty()
+        {
+            // A text plan has no entry for an instance that only drifted, and this may read one.
             walk.finding.weaken(Evidence::Inferred);
         }
         let mut is_own = !has_reads || holds.contains(Holds::IMPURE);

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::id_set::IdSet;
+use super::id_set::{IdSet, Union};
 use crate::source::Span;
 
 /// An index into [`Flows`].
@@ -231,7 +231,9 @@ impl Flows {
             _ => {
                 let parts = self.children(flow).to_vec();
                 let all = with_stack(|| {
-                    parts.iter().fold(IdSet::default(), |all, part| all.union(&self.steps(*part)))
+                    let mut all = Union::default();
+                    parts.iter().for_each(|part| all.add(&self.steps(*part)));
+                    all.finish()
                 });
                 self.steps.entry(flow).or_insert(all).clone()
             }

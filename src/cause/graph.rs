@@ -2,7 +2,7 @@
 //! of a chain does not matter, and it visits each step and each flow once.
 
 use super::flow::{Flow, Node, StepId};
-use super::id_set::IdSet;
+use super::id_set::{IdSet, Union};
 use super::steps::Read;
 use super::trace::Tracer;
 use super::{Evidence, LinkKind};
@@ -114,23 +114,20 @@ fn upstream(tracer: &Tracer<'_>, vertex: Vertex, visit: &mut dyn FnMut(Vertex, L
 }
 
 fn reach(tracer: &Tracer<'_>, vertex: Vertex, visits: &mut Visits) -> Reach {
-    let mut all = Reach::new(Evidence::Source);
+    let (mut all, mut roots) = (Reach::new(Evidence::Source), Union::default());
     upstream(tracer, vertex, &mut |next, kind| match visits.get(next) {
         Visit::Done(reach) => {
-            all.roots = all.roots.union(&reach.roots);
+            roots.add(&reach.roots);
             all.evidence = all.evidence.min(reach.evidence);
             all.is_temporary &=
                 reach.is_temporary || !matches!(kind, LinkKind::Value | LinkKind::Trigger);
         }
         // Terraform refuses cycles, so one of the links on this one is wrong.
         Visit::Open | Visit::New => {
-            all = Reach {
-                evidence: all.evidence.min(Evidence::Inferred),
-                is_temporary: false,
-                roots: all.roots.clone(),
-            }
+            (all.evidence, all.is_temporary) = (all.evidence.min(Evidence::Inferred), false);
         }
     });
+    all.roots = roots.finish();
     let Vertex::Step(id) = vertex else { return all };
     let step = tracer.eval.steps.get(id);
     if let Some(finding) = &step.finding {

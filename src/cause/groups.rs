@@ -91,13 +91,18 @@ impl Group {
     /// Each root, followed by its consequences, each beneath the change that it reads. A change
     /// that has several of these roots stands under the first.
     pub fn tree(&self, causes: &Causes) -> Vec<Branch> {
+        self.first_trees(causes, self.roots.len())
+    }
+
+    /// The same for only so many of its roots.
+    pub fn first_trees(&self, causes: &Causes, most: usize) -> Vec<Branch> {
+        let roots = &self.roots[..most.min(self.roots.len())];
         let (mut children, mut root_of) = (FxHashMap::<_, Vec<_>>::default(), FxHashMap::default());
         for &id in &self.consequences {
-            let root = causes
-                .roots(id)
-                .take(MOST_LISTED)
-                .find(|root| self.roots.binary_search(root).is_ok())
-                .or_else(|| self.roots.iter().copied().find(|root| causes.has_root(id, *root)));
+            let root = match roots.len() <= causes.root_count(id) {
+                true => roots.iter().copied().find(|root| causes.has_root(id, *root)),
+                false => causes.roots(id).find(|root| roots.binary_search(root).is_ok()),
+            };
             root_of.extend(root.map(|root| (id, root)));
         }
         for (id, root) in self.consequences.iter().filter_map(|id| Some((*id, *root_of.get(id)?))) {
@@ -108,7 +113,7 @@ impl Group {
                 .push(id);
         }
         let (mut tree, mut pending) = (Vec::new(), Vec::new());
-        for &root in &self.roots {
+        for &root in roots {
             pending.push((root, 0));
             while let Some((change, depth)) = pending.pop() {
                 tree.push(Branch { change, root, depth });

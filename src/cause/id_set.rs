@@ -26,6 +26,30 @@ pub struct Branch {
     sides: [IdSet; 2],
 }
 
+/// A union of many sets. Neighbours are put together first, which saves copying a path for each.
+#[derive(Default)]
+pub struct Union {
+    all: IdSet,
+    run: IdSet,
+}
+
+impl Union {
+    pub fn add(&mut self, set: &IdSet) {
+        match (&mut self.run, set) {
+            (IdSet::Word { word, bits }, IdSet::Word { word: other, bits: more })
+                if word == other =>
+            {
+                *bits |= more
+            }
+            (run, _) => self.all = self.all.union(&std::mem::replace(run, set.clone())),
+        }
+    }
+
+    pub fn finish(self) -> IdSet {
+        self.all.union(&self.run)
+    }
+}
+
 impl Default for IdSet {
     fn default() -> IdSet {
         IdSet::Word { word: 0, bits: 0 }

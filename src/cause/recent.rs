@@ -4,15 +4,20 @@
 use std::cell::RefCell;
 use std::collections::VecDeque;
 
-use crate::model::{ChangeId, Plan, Sides};
+use smol_str::SmolStr;
+
+use crate::model::{ChangeId, Path, Plan, Sides};
 
 const KEPT: usize = 24;
+/// Past this many of an instance's attributes, decoding all of them at once is cheaper.
+const MOST_SINGLY: usize = 3;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 enum Form {
     Stored,
     Masked,
-    Drift,
+    Attribute(SmolStr),
+    Drift(SmolStr),
 }
 
 pub struct Recent<'a> {
@@ -35,12 +40,26 @@ impl<'a> Recent<'a> {
         self.get(id, Form::Masked, || self.plan.open(self.plan.change(id)).ok())
     }
 
-    /// What happened to the instance outside Terraform, if anything did.
-    pub fn drift(&self, id: ChangeId) -> Option<Sides> {
-        self.plan.drift.first()?;
-        self.get(id, Form::Drift, || {
-            self.plan.drift_of(&self.plan.change(id).address)?.values.decode().ok()
+    /// One top-level attribute, as [`Recent::stored`] has it.
+    pub fn attribute(&self, id: ChangeId, name: &str) -> Option<Sides> {
+        let cost = |(other, form, _): &(ChangeId, Form, _)| match form {
+            _ if *other != id => 0,
+            Form::Stored => MOST_SINGLY,
+            Form::Attribute(_) => 1,
+            Form::Masked | Form::Drift(_) => 0,
+        };
+        if self.kept.borrow().iter().map(cost).sum::<usize>() >= MOST_SINGLY {
+            return Some(self.stored(id)?.at(Path::attribute(name).steps()));
+        }
+        self.get(id, Form::Attribute(name.into()), || {
+            self.plan.change(id).values.decode_attribute(name).ok()
         })
+    }
+
+    /// What happened to a top-level attribute outside Terraform, if anything did to its instance.
+    pub fn drift(&self, id: ChangeId, name: &str) -> Option<Sides> {
+        let drift = self.plan.drift_of(&self.plan.change(id).address)?;
+        self.get(id, Form::Drift(name.into()), || drift.values.decode_attribute(name).ok())
     }
 
     fn get(
@@ -50,7 +69,7 @@ impl<'a> Recent<'a> {
         decode: impl FnOnce() -> Option<Sides>,
     ) -> Option<Sides> {
         let mut kept = self.kept.borrow_mut();
-        let found = kept.iter().position(|(other, kind, _)| (*other, *kind) == (id, form));
+        let found = kept.iter().position(|(other, kind, _)| *other == id && *kind == form);
         let sides = found.and_then(|at| kept.remove(at)).map_or_else(decode, |(.., sides)| sides);
         kept.truncate(KEPT - 1);
         kept.push_front((id, form, sides.clone()));

@@ -234,24 +234,24 @@ impl<'a> Tracer<'a> {
 
     /// Both sides of the top-level attribute that a path starts with.
     fn attribute_sides(&self, id: ChangeId, path: &Path) -> Sides {
-        self.eval.recent.stored(id).unwrap_or_default().at(path.0.get(..1).unwrap_or_default())
+        path.first_name().and_then(|name| self.eval.recent.attribute(id, name)).unwrap_or_default()
     }
 
     /// Tells drift, a shifted index and a value that the state lacks from an ordinary edit.
     fn refine(&mut self, id: ChangeId, finding: &mut Finding) {
         let Some(own) = finding.own.as_mut().filter(|own| own.kind.is_edit()) else { return };
         let change = self.plan.change(id);
-        if let (Some(drift), Some(planned)) =
-            (self.eval.recent.drift(id), self.eval.recent.stored(id))
-        {
-            let reverts = |path: &Path| {
-                let drifted = drift.at(path.steps());
-                drifted.differ() && drifted.before.is_equivalent(&planned.at(path.steps()).after)
-            };
-            if !own.attributes.is_empty() && own.attributes.iter().all(reverts) {
-                own.kind = RootKind::Drift;
-                return;
-            }
+        let reverts = |path: &Path| {
+            let (drift, below) =
+                (path.first_name().and_then(|name| self.eval.recent.drift(id, name)), &path.0[1..]);
+            drift.map(|drift| drift.at(below)).is_some_and(|drifted| {
+                drifted.differ()
+                    && drifted.before.is_equivalent(&self.attribute_sides(id, path).at(below).after)
+            })
+        };
+        if !own.attributes.is_empty() && own.attributes.iter().all(reverts) {
+            own.kind = RootKind::Drift;
+            return;
         }
         let Some(first) = own.attributes.first().cloned() else { return };
         if change.action.is_replace()

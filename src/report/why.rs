@@ -2,18 +2,25 @@
 
 use std::io::{self, Write};
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::json::{self, Each, FORMAT_VERSION, Subject};
 use super::{Scope, Sink, summary};
 use crate::cause::{Evidence, LinkKind, MOST_LISTED};
-use crate::model::ChangeRef;
+use crate::model::{ChangeRef, map_in_parallel};
 use crate::present::change::{entry, heading};
 use crate::present::why::Narrator;
 use crate::present::{Line, Role, cause, count};
 
 /// Of one cause in many instances, this many are spelled out.
 const MOST_INSTANCES: usize = 3;
+/// Under one cause, this many instances of one resource are spelled out.
+const MOST_ALIKE: usize = 20;
+/// A change with many causes is spelled out under this many.
+const MOST_REPEATS: u8 = 3;
+/// This many JSON entries are made at a time.
+const BATCH: usize = 512;
 
 pub fn text(out: &mut dyn Sink, scope: &Scope<'_>) -> io::Result<()> {
     let analysis = scope.analysis;
@@ -67,6 +74,7 @@ fn by_cause(out: &mut dyn Sink, scope: &Scope<'_>) -> io::Result<()> {
     if !overview.spans.is_empty() {
         out.section(&overview.with(Role::Plain, "."))?;
     }
+    let mut repeats = FxHashMap::<_, u8>::default();
     for (unit, group) in analysis.groups() {
         let (narrator, toll) = (Narrator::new(analysis, *unit), cause::toll(group));
         out.section(
@@ -74,28 +82,40 @@ fn by_cause(out: &mut dyn Sink, scope: &Scope<'_>) -> io::Result<()> {
                 .with(Role::Plain, if toll.spans.is_empty() { "" } else { ": " })
                 .then(toll),
         )?;
-        let tree = group.tree(analysis.causes(*unit));
-        let end = tree
+        let tree = group.first_trees(analysis.causes(*unit), MOST_INSTANCES);
+        let (plan, mut alike) = (analysis.plan(*unit), FxHashMap::<_, usize>::default());
+        let (mut folded_below, mut folded) = (usize::MAX, 0);
+        for branch in &tree {
+            let is_shown = branch.depth == 0
+                || branch.depth <= folded_below && {
+                    let alike =
+                        alike.entry(plan.change(branch.change).address.block()).or_default();
+                    let repeats = repeats.entry((*unit, branch.change)).or_default();
+                    let has_room = *alike < MOST_ALIKE && *repeats < MOST_REPEATS;
+                    (*alike, *repeats) =
+                        (*alike + usize::from(has_room), *repeats + u8::from(has_room));
+                    has_room
+                };
+            if is_shown {
+                folded_below = usize::MAX;
+                out.lines(
+                    &mut narrator.branch(*branch).into_iter().map(|row| row.line.indented(2)),
+                )?;
+            } else {
+                (folded_below, folded) = (folded_below.min(branch.depth), folded + 1);
+            }
+        }
+        let instances = group.roots.len().saturating_sub(MOST_INSTANCES);
+        let rest = [(folded, "more change"), (instances, "more instance")];
+        let rest: Vec<_> = rest
             .iter()
-            .enumerate()
-            .filter(|(_, branch)| branch.depth == 0)
-            .nth(MOST_INSTANCES)
-            .map_or(tree.len(), |(at, _)| at);
-        out.lines(
-            &mut tree[..end]
-                .iter()
-                .flat_map(|branch| narrator.branch(*branch))
-                .map(|row| row.line.indented(2)),
-        )?;
-        if end < tree.len() {
-            let rest = count(group.roots.len() - MOST_INSTANCES, "more instance");
-            out.line(
-                &Line::new(
-                    Role::Dim,
-                    format!("… and {rest}. --filter ADDRESS spells out any change."),
-                )
-                .indented(2),
-            )?;
+            .filter(|(amount, _)| *amount > 0)
+            .map(|(amount, noun)| count(*amount, noun))
+            .collect();
+        if !rest.is_empty() {
+            let note =
+                format!("… and {}. --filter ADDRESS spells out any change.", rest.join(" and "));
+            out.line(&Line::new(Role::Dim, note).indented(2))?;
         }
     }
     Ok(())
@@ -142,11 +162,14 @@ struct Link<'a> {
 }
 
 pub fn json(out: &mut dyn Write, scope: &Scope<'_>) -> io::Result<()> {
+    // Tracing happens once, and not on a worker's small stack.
+    scope.changes.first().inspect(|at| _ = scope.analysis.causes(at.unit));
+    let batch = |changes| map_in_parallel(changes, |at| Entry::of(scope, *at));
     json::write(
         out,
         &Document {
             format_version: FORMAT_VERSION,
-            causes: Each(|| scope.changes.iter().map(|at| Entry::of(scope, *at))),
+            causes: Each(|| scope.changes.chunks(BATCH).flat_map(batch)),
         },
     )
 }

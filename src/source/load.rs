@@ -114,6 +114,7 @@ struct Builder<'a> {
     agreeing: usize,
     differing: Vec<String>,
     missing: Vec<String>,
+    endless: Vec<String>,
 }
 
 impl<'a> Builder<'a> {
@@ -130,6 +131,7 @@ impl<'a> Builder<'a> {
             agreeing: 0,
             differing: Vec::new(),
             missing: Vec::new(),
+            endless: Vec::new(),
         };
         match files {
             Some(Files::Snapshot(_)) => builder.source.provenance = Provenance::Snapshot,
@@ -147,7 +149,7 @@ impl<'a> Builder<'a> {
                 &mut Vec::new(),
             );
         }
-        let Builder { mut source, agreeing, differing, missing, .. } = builder;
+        let Builder { mut source, agreeing, differing, missing, endless, .. } = builder;
         if !differing.is_empty() {
             let detail = format!(
                 "These differ or are missing: {}.\nFor them, chains rest on the plan's own references. Plan again, or open the binary plan, which carries its source.",
@@ -163,6 +165,14 @@ impl<'a> Builder<'a> {
             source
                 .problems
                 .push(Diagnostic::warning("The source of some modules is missing", detail));
+        }
+        if !endless.is_empty() {
+            let detail = format!(
+                "These call themselves, or are past the limit of {} levels or {MOST_MODULES} calls: {}.\nChains through them are inferred.",
+                limits::MODULE_DEPTH,
+                some_of(&endless)
+            );
+            source.problems.push(Diagnostic::warning("Some modules are not read", detail));
         }
         Built { source, agreeing, differing: differing.len() }
     }
@@ -214,7 +224,7 @@ impl<'a> Builder<'a> {
             let endless =
                 callers.len() > limits::MODULE_DEPTH || self.source.modules.len() > MOST_MODULES;
             if endless || (dir.is_some() && callers.contains(&dir)) {
-                self.missing.push(path);
+                self.endless.push(path);
                 continue;
             }
             let child = Module { path, dir, parent: Some((id, name.clone())), ..Module::default() };
@@ -269,7 +279,7 @@ impl<'a> Builder<'a> {
     }
 }
 
-const FALLBACK: &str = "Chains through this file rest on the plan's own references. `terraform validate` says whether Terraform accepts it.";
+const FALLBACK: &str = "Chains through this file rest on the plan's own references. `terraform validate` says whether Terraform accepts it; whyplan also stops at 64 levels of nesting.";
 
 fn parse_all(files: &[File], first: usize) -> Vec<Result<Vec<(SmolStr, Block)>, usize>> {
     let parse = |files: &[File], first: usize| -> Vec<_> {

@@ -15,11 +15,30 @@ use crate::model::Value;
 
 /// Each repeated key of an object costs one more pass over its file.
 const MOST_REPEATED_KEYS: usize = 16;
+const PIECE: usize = 32 << 10;
 
 /// The top-level blocks of a file by type, or the line of the first error. The parser's message
 /// is dropped, since it quotes the source.
 pub fn parse(text: &str, file: u32) -> Result<Vec<(SmolStr, Block)>, usize> {
-    let mut lowering = Lowering { text: Some(text), ..Lowering::new(file) };
+    // The parser's tree is some forty times as large as its text, so a long file goes in pieces.
+    // A cut in a comment, a heredoc or a nested block leaves a piece that does not parse.
+    let (mut blocks, mut start) = (Vec::new(), 0);
+    while let Some(found) =
+        text.as_bytes().get(start + PIECE..).and_then(|rest| memchr::memmem::find(rest, b"\n}\n"))
+    {
+        let end = start + PIECE + found + 3;
+        let Ok(more) = parse_piece(&text[start..end], file, start) else { break };
+        blocks.extend(more);
+        start = end;
+    }
+    let line = |at: usize| 1 + text.bytes().take(start + at).filter(|byte| *byte == b'\n').count();
+    blocks.extend(parse_piece(&text[start..], file, start).map_err(line)?);
+    Ok(blocks)
+}
+
+/// An error is its offset in the piece.
+fn parse_piece(text: &str, file: u32, start: usize) -> Result<Vec<(SmolStr, Block)>, usize> {
+    let mut lowering = Lowering { text: Some(text), start, ..Lowering::new(file) };
     let body = match parse_body(text) {
         Ok(body) => body,
         Err(_) => parse_mended(text, &mut lowering.disguised)?,
@@ -41,7 +60,7 @@ fn parse_mended(text: &str, disguised: &mut Vec<(usize, char)>) -> Result<struct
             Some(first) if mend::disguise_key(&mut mended, at, disguised.len()).is_some() => {
                 disguised.push((at, first));
             }
-            _ => return Err(1 + text.bytes().take(at).filter(|byte| *byte == b'\n').count()),
+            _ => return Err(at),
         }
     }
 }
@@ -60,8 +79,9 @@ const ARGUMENTS: &str = "(arguments)";
 
 pub struct Lowering<'t> {
     file: u32,
-    /// The file, where the parser's spans point into it.
+    /// What the parser's spans point into, and where in the file that starts.
     text: Option<&'t str>,
+    start: usize,
     /// Used in place of the parser's spans, for text that was parsed out of a JSON string.
     pub fixed_span: Option<Span>,
     /// The loop variables in scope, outermost first.
@@ -72,14 +92,21 @@ pub struct Lowering<'t> {
 
 impl Lowering<'_> {
     pub fn new(file: u32) -> Self {
-        Lowering { file, text: None, fixed_span: None, bound: Vec::new(), disguised: Vec::new() }
+        Lowering {
+            file,
+            text: None,
+            start: 0,
+            fixed_span: None,
+            bound: Vec::new(),
+            disguised: Vec::new(),
+        }
     }
 
     fn span(&self, range: Option<std::ops::Range<usize>>) -> Span {
         let written = range.map(|range| Span {
             file: self.file,
-            start: range.start as u32,
-            end: range.end as u32,
+            start: (self.start + range.start) as u32,
+            end: (self.start + range.end) as u32,
         });
         self.fixed_span.or(written).unwrap_or(Span::NOWHERE)
     }
@@ -110,7 +137,7 @@ impl Lowering<'_> {
     }
 
     fn body(&mut self, written: &structure::Body) -> Body {
-        let (mut body, mut blocks) = (Body::default(), Vec::new());
+        let (mut body, mut blocks) = (Body(Vec::with_capacity(written.len())), Vec::new());
         for structure in written {
             match structure {
                 Structure::Attribute(attribute) => {
@@ -133,7 +160,7 @@ impl Lowering<'_> {
             }
             Expression::String(text) => Kind::Literal(Value::string(text.as_str())),
             Expression::Array(items) => {
-                Kind::Tuple(items.iter().map(|item| self.expression(item)).collect())
+                Kind::Tuple(exactly(items.iter().map(|item| self.expression(item))))
             }
             Expression::Object(entries) => Kind::Object(
                 entries
@@ -165,7 +192,7 @@ impl Lowering<'_> {
                     [only] if only.as_str() == "core" => call.name.name.as_str().into(),
                     _ => format_smolstr!("provider::{}", call.name.name.as_str()),
                 },
-                arguments: call.args.iter().map(|argument| self.expression(argument)).collect(),
+                arguments: exactly(call.args.iter().map(|argument| self.expression(argument))),
                 expands_last: call.args.expand_final(),
             },
             Expression::Traversal(traversal) => self.traversal(traversal, span),
@@ -222,10 +249,11 @@ impl Lowering<'_> {
             }
             ObjectKey::Expression(computed) => return self.expression(computed),
         };
-        let name = match self.disguised.iter().find(|(at, _)| *at == span.start as usize) {
-            Some((_, first)) => format_smolstr!("{first}{}", name.get(1..).unwrap_or_default()),
-            None => name.into(),
-        };
+        let name =
+            match self.disguised.iter().find(|(at, _)| self.start + at == span.start as usize) {
+                Some((_, first)) => format_smolstr!("{first}{}", name.get(1..).unwrap_or_default()),
+                None => name.into(),
+            };
         self.make(Kind::Literal(Value::String(name)), span)
     }
 
@@ -278,7 +306,7 @@ impl Lowering<'_> {
     }
 
     fn accesses(&mut self, mut operators: &[&TraversalOperator], span: Span) -> Vec<Access> {
-        let mut accesses = Vec::new();
+        let mut accesses = Vec::with_capacity(operators.len());
         while let [operator, rest @ ..] = operators {
             // `a.*.b[0]` indexes the list of `b`s, while `a[*].b[0]` indexes each `b`.
             let inside = match operator {
@@ -340,7 +368,7 @@ impl Lowering<'_> {
             Element::Interpolation(part) => self.expression(&part.expr),
             Element::Directive(directive) => self.directive(directive, literals, span),
         });
-        let parts = parts.collect();
+        let parts = exactly(parts);
         self.make(Kind::Template(parts), span)
     }
 
@@ -374,6 +402,11 @@ impl Lowering<'_> {
         };
         self.make(kind, span)
     }
+}
+
+/// With no spare room, since the source is kept for the whole run.
+fn exactly<T>(items: impl Iterator<Item = T>) -> Vec<T> {
+    items.collect::<Box<[T]>>().into_vec()
 }
 
 fn operator(written: BinaryOperator) -> Operator {

@@ -111,6 +111,10 @@ fn without_source_only_these_are_wrong_and_none_is_given_as_certain() {
         r#"terraform_data.yaml["log"]"#,
         // It refers to a changing value that has no effect on it.
         "terraform_data.is_scaled",
+        // Instances come and go behind a splat or a loop.
+        "terraform_data.directory",
+        "terraform_data.first_team",
+        "terraform_data.routes",
         // The provider hides the unknown argument.
         "aws_vpc_endpoint.queue",
     ];
@@ -144,6 +148,12 @@ fn each_root_says_what_kind_of_cause_it_is() {
 fn a_block_that_the_provider_computes_leaves_the_answer_certain() {
     let answer = ask(&case("older-sdk-quirks"), WITH_SOURCE);
     answer.check("aws_lb.this", &[r#"aws_subnet.this["a"]"#], "source");
+}
+
+#[test]
+fn a_text_plan_leads_to_a_drift_that_its_change_hides() {
+    let answer = ask(&case("older-sdk-quirks"), &["plan.txt", "--source", "src"]);
+    answer.check("terraform_data.reload", &["aws_ssm_parameter.queue"], "source");
 }
 
 #[test]

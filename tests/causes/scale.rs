@@ -80,6 +80,8 @@ fn each_of_many_readers_of_a_wide_splat_has_all_its_roots_and_lists_a_hundred() 
         &["terraform_data.node[4321]"],
         "source",
     );
+    let (text, _) = why(project.path(), WITH_SOURCE);
+    assert!(text.contains("… and 4,980 more changes and 4,997 more instances."), "{text}");
 }
 
 #[test]
@@ -93,6 +95,7 @@ fn a_change_with_many_roots_counts_under_each_of_them() {
     let project = Project::of(changes).with("src/main.tf", blocks + &reader);
     let (text, _) = why(project.path(), WITH_SOURCE);
     assert_eq!(text.matches(": 2 replacements").count(), 150, "{text}");
+    assert_eq!(text.matches("terraform_data.all ").count(), 3, "{text}");
 }
 
 #[test]

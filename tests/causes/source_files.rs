@@ -76,6 +76,18 @@ fn line_breaks_in_a_loop_are_read_beside_strings_that_look_like_syntax() {
     two_roots().with("src/main.tf", source).ask().check(READER, &[B], "source");
 }
 
+#[test]
+fn a_long_file_keeps_its_lines_wherever_a_brace_stands_alone() {
+    let filler: String = (0..2000).map(|at| block(&format!("filler{at}"), "1")).collect();
+    let heredoc = format!("locals {{\n  text = <<END\n{filler}END\n}}\n");
+    for (start, lines) in
+        [(filler.clone(), 6000), (format!("/*\n{filler}*/\n"), 6002), (heredoc, 6004)]
+    {
+        let answer = two_roots().with("src/main.tf", start + &reader_of("b")).ask();
+        assert_eq!(answer.check(READER, &[B], "source").links[0]["line"], lines + 2);
+    }
+}
+
 fn through_module(source: &str) -> Project {
     let call = format!(
         "module \"pick\" {{\n  source = \"{source}\"\n  one = {A}.id\n  two = {B}.id\n}}\n"
@@ -137,7 +149,11 @@ fn a_module_that_calls_itself_or_nests_without_end_is_cut_off() {
     });
     for answer in [start("./").ask(), deep.ask()] {
         answer.check(READER, &[B], "source");
-        assert!(answer.warnings.contains("module.deeper"), "{}", answer.warnings);
+        assert!(
+            answer.warnings.contains("60 levels or 200000 calls: module.deeper"),
+            "{}",
+            answer.warnings
+        );
     }
 }
 

@@ -69,15 +69,12 @@ impl Evaluator<'_> {
             ("one", []) => {
                 Some(Traced::new(if length == 0 { Shape::Null } else { Shape::Failed }, members))
             }
-            ("lookup", [key, default @ ..]) => {
-                let found = match (self.index(&first, key), default) {
-                    (missing, [default]) if missing.has_failed() => {
-                        self.inheriting(default.clone(), missing.flow)
-                    }
-                    (found, _) => found,
-                };
-                Some(self.veiled_by(found, &first))
-            }
+            ("lookup", [key, default @ ..]) => Some(match (self.index(&first, key), default) {
+                (missing, [default]) if missing.has_failed() => {
+                    self.inheriting(default.clone(), missing.flow)
+                }
+                (found, _) => found,
+            }),
             _ if !self.afford(length) => None,
             ("keys", []) => Some(Traced {
                 flow: members,

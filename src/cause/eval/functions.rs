@@ -62,10 +62,26 @@ impl<'a> Evaluator<'a> {
                 self.inheriting(value, origin)
             }
             _ => self
-                .collection_function(name, &arguments)
+                .decided_by_one(name, &arguments)
+                .or_else(|| self.collection_function(name, &arguments))
                 .unwrap_or_else(|| self.pure_function(name, &arguments)),
         };
         Traced { veiled: result.veiled || veiled, ..self.inheriting(result, expanded) }
+    }
+
+    /// A search that one known element settles, whatever unknowns stand beside it.
+    fn decided_by_one(&mut self, name: &str, arguments: &[Traced]) -> Option<Traced> {
+        let (list, wanted, result) = match (name, arguments) {
+            ("anytrue", [list]) => (list, Traced::from(Shape::Bool(true)), true),
+            ("alltrue", [list]) => (list, Shape::Bool(false).into(), false),
+            ("contains", [list, wanted]) => (list, wanted.clone(), true),
+            _ => return None,
+        };
+        let (items, value) = (&list.collection().filter(|_| !list.veiled)?.items, wanted.plain()?);
+        (self.whole(list).has_unknown && self.afford(items.len())).then_some(())?;
+        let at = items.iter().position(|item| item.plain().as_ref() == Some(&value))?;
+        let found = self.item(list, at);
+        Some(self.derived(&[found, wanted], Some(Shape::Bool(result))))
     }
 
     /// `None` when the file is not at hand.
@@ -96,7 +112,10 @@ impl<'a> Evaluator<'a> {
             .filter_map(Traced::collection)
             .map(|collection| collection.items.len().max(collection.size as usize / 16))
             .sum();
-        let known = self.combined(arguments).is_known() && self.afford(size);
+        let bytes = arguments.iter().filter_map(Traced::text).map(|text| text.len()).sum();
+        let known = self.combined(arguments).is_known()
+            && self.afford(size)
+            && self.budget.handle_text(bytes);
         let plain = known
             .then(|| {
                 arguments

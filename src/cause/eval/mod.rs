@@ -4,6 +4,7 @@
 //! upstream, however long the chain is. Each expression can be evaluated in two worlds. If the
 //! new source gives the old value from the old upstream values, then nothing was edited here.
 
+mod budget;
 mod collections;
 mod functions;
 mod objects;
@@ -12,6 +13,7 @@ mod pure;
 mod scope;
 mod traced;
 
+use budget::{Budget, LONGEST_TEXT};
 use rustc_hash::FxHashMap;
 pub use scope::ScopeId;
 use smol_str::SmolStr;
@@ -20,15 +22,8 @@ pub use traced::{Collection, Layout, Shape, Traced};
 use super::flow::{Flow, Flows, Holds, Trail, with_stack};
 use super::recent::Recent;
 use super::steps::Steps;
-use crate::model::{Key, Plan};
+use crate::model::{Key, Plan, Tool, Version};
 use crate::source::{Access, Block, Body, Expr, ForLoop, Kind, Operator, Repetition, Root, Source};
-
-/// Loops can multiply, so a few lines can describe endless work. Past this many iterations, plus
-/// [`ITERATIONS_PER_CHANGE`], loops are no longer unrolled and their links count as guesses.
-const ITERATIONS: usize = 3_000_000;
-const ITERATIONS_PER_CHANGE: usize = 100;
-/// A longer string is not built.
-const LONGEST_TEXT: usize = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum World {
@@ -89,7 +84,7 @@ pub struct Evaluator<'a> {
     hops: FxHashMap<(usize, crate::source::ModuleId), Trail>,
     /// What `file()` has read, by path.
     files: FxHashMap<SmolStr, Option<SmolStr>>,
-    fuel: usize,
+    budget: Budget,
 }
 
 impl<'a> Evaluator<'a> {
@@ -105,7 +100,7 @@ impl<'a> Evaluator<'a> {
             attributes: FxHashMap::default(),
             hops: FxHashMap::default(),
             files: FxHashMap::default(),
-            fuel: ITERATIONS + ITERATIONS_PER_CHANGE * plan.changes.len(),
+            budget: Budget::new(plan.changes.len()),
         }
     }
 
@@ -152,9 +147,8 @@ impl<'a> Evaluator<'a> {
         Traced::new(Shape::Opaque, self.flows.origin(Holds::GAP, name))
     }
 
-    /// Takes `iterations` from what is left, if that many are.
     fn afford(&mut self, iterations: usize) -> bool {
-        self.fuel.checked_sub(iterations).map(|left| self.fuel = left).is_some()
+        self.budget.iterate(iterations)
     }
 
     fn compute(&mut self, expr: &'a Expr, frame: &mut Frame<'a>) -> Traced {
@@ -274,15 +268,14 @@ impl<'a> Evaluator<'a> {
         let pieces = parts.iter().flat_map(|part| {
             part.collection().map_or(std::slice::from_ref(part), |list| &list.items)
         });
-        let mut text = String::new();
-        let known = pieces.map(Traced::text).all(|piece| {
-            piece.is_some_and(|piece| {
-                text.push_str(&piece);
-                text.len() <= LONGEST_TEXT
-            })
-        });
+        let length = |pieces: &Vec<SmolStr>| pieces.iter().map(SmolStr::len).sum();
+        let pieces: Option<Vec<_>> = pieces.map(Traced::text).collect();
+        let text = pieces.filter(|pieces| self.budget.handle_text(length(pieces)));
         let failed = parts.iter().any(Traced::is_null).then_some(Shape::Failed);
-        self.derived(&parts, failed.or(known.then(|| Shape::Text(text.into()))))
+        self.derived(
+            &parts,
+            failed.or(text.map(|pieces| Shape::Text(pieces.iter().map(SmolStr::as_str).collect()))),
+        )
     }
 
     fn conditional(
@@ -313,13 +306,20 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// Whether `false && unknown` is false, and not unknown.
+    fn short_circuits(&self) -> bool {
+        let since = if self.plan.tool == Tool::Tofu { 10 } else { 12 };
+        self.plan.version.is_none_or(|version| version >= Version::new(1, since, 0))
+    }
+
     fn operation(&mut self, operator: Operator, operands: &[Traced]) -> Traced {
         let decides = match operator {
             Operator::And => Some(false),
             Operator::Or => Some(true),
             _ => None,
         };
-        let others_settled = operands.iter().all(|operand| !operand.is_unknown());
+        let others_settled =
+            self.short_circuits() || operands.iter().all(|operand| !operand.is_unknown());
         if let Some(decider) = operands
             .iter()
             .find(|operand| others_settled && decides.is_some() && operand.flag() == decides)

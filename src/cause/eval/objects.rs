@@ -131,13 +131,18 @@ impl<'a> Evaluator<'a> {
 
     fn planned_part(&mut self, id: ChangeId, world: World, name: Option<&str>) -> Option<Traced> {
         let (plan, change) = (self.plan, self.plan.change(id));
-        let Sides { mut before, after } = decode(&*change.values, name)?;
+        let sides =
+            name.map_or_else(|| self.recent.stored(id), |name| self.recent.attribute(id, name));
+        let Sides { mut before, mut after } = sides?;
         let drift = plan.drift_of(&change.address).and_then(|drift| decode(&*drift.values, name));
         let drifted = drift
             .filter(|drift| drift.differ() && (plan.format.is_whole() || !drift.before.is_blank()));
         let is_new = matches!(change.action, Action::Create | Action::Read) && drifted.is_none();
-        let hidden = !plan.format.is_whole() && before == Value::Null && after == Value::Null;
+        let mut hidden = !plan.format.is_whole() && before == Value::Null && after == Value::Null;
         if let Some(drift) = drifted {
+            if std::mem::take(&mut hidden) {
+                after = drift.after;
+            }
             before = drift.before;
         }
         let mut path = name.map(Path::attribute).unwrap_or_default();

@@ -212,6 +212,9 @@ impl Traced {
         match &self.shape {
             _ if self.veiled => None,
             Shape::Text(text) => Some(text.clone()),
+            Shape::Number(number) if f64::from(*number as i32) == *number => {
+                Some(format_smolstr!("{}", *number as i32))
+            }
             Shape::Number(number) => Some(format_smolstr!("{number}")),
             Shape::Bool(flag) => Some(format_smolstr!("{flag}")),
             _ => None,

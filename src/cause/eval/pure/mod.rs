@@ -24,12 +24,16 @@ pub fn operate(operator: Operator, operands: &[Traced]) -> Option<Shape> {
     let compute = |work: fn(f64, f64) -> f64| {
         Some(work(a.number()?, b.number()?)).filter(|result| result.is_finite()).map(Shape::Number)
     };
+    let is_equal = || match (&a.shape, &b.shape) {
+        (Shape::Number(_), Shape::Number(_)) => Some(a.number()? == b.number()?),
+        _ => Some(a.plain()? == b.plain()?),
+    };
     match operator {
         Operator::Not => Some(Shape::Bool(!a.flag()?)),
         Operator::And => Some(Shape::Bool(a.flag()? & b.flag()?)),
         Operator::Or => Some(Shape::Bool(a.flag()? | b.flag()?)),
-        Operator::Equal => Some(Shape::Bool(a.plain()? == b.plain()?)),
-        Operator::NotEqual => Some(Shape::Bool(a.plain()? != b.plain()?)),
+        Operator::Equal => Some(Shape::Bool(is_equal()?)),
+        Operator::NotEqual => Some(Shape::Bool(!is_equal()?)),
         Operator::Less => compare(f64::lt),
         Operator::LessOrEqual => compare(f64::le),
         Operator::Greater => compare(f64::gt),
