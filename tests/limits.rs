@@ -214,7 +214,7 @@ fn a_state_may_nest_modules_sixty_deep() {
         format!(r#"{{"format_version":"1.0","values":{{"root_module":{modules}}}}}"#)
     };
     run(&folder(state(60)), "summary").says(0, "1 instance");
-    assert_refused(state(62), "nests modules more than 60 deep");
+    assert_refused(state(61), "nests modules more than 60 deep");
     assert_refused(state(BOTTOMLESS), "nests modules more than 60 deep");
 }
 
@@ -246,9 +246,28 @@ fn bottomless_hcl_costs_only_its_file() {
 }
 
 #[test]
-fn a_module_that_calls_itself_is_not_followed_for_ever() {
-    let call = |name| format!("module \"{name}\" {{\n  source = \"./\"\n}}\n");
-    why_with_source(&format!("resource \"a_b\" \"c\" {{\n  v = 2\n}}\n{}{}", call("a"), call("b")));
+fn a_module_that_calls_itself_is_not_followed() {
+    why_with_source(&(call("a", "./") + &call("b", "./"))).says(0, "module.a, module.b");
+}
+
+#[test]
+fn module_calls_are_followed_sixty_deep() {
+    for (depth, is_cut) in [(60, false), (61, true)] {
+        let dir = folder(update(json!({"v": 1}), json!({"v": 2})));
+        let mut module = dir.path().to_owned();
+        for _ in 0..depth {
+            std::fs::write(module.join("main.tf"), call("m", "./m")).unwrap();
+            module.push("m");
+            std::fs::create_dir(&module).unwrap();
+        }
+        std::fs::write(module.join("main.tf"), "locals {}\n").unwrap();
+        let told = run(&dir, "why --source .").says(0, "a_b.c");
+        assert_eq!(told.text.contains("module.m.module.m"), is_cut, "{}", told.text);
+    }
+}
+
+fn call(name: &str, source: &str) -> String {
+    format!("module \"{name}\" {{\n  source = \"{source}\"\n}}\n")
 }
 
 #[test]
