@@ -15,6 +15,7 @@ mod tables;
 mod terminal;
 
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use shapes::Shape;
 
@@ -33,21 +34,34 @@ fn main() -> Result<()> {
     }
     let is_wanted = |name: &str| names.is_empty() || names.iter().any(|wanted| *wanted == name);
 
-    let mut plans = Vec::new();
+    // One failure must not cost the minutes that the other measurements took.
+    let (mut plans, mut saved, mut failures) = (Vec::new(), Vec::new(), 0);
+    let mut attempt = |title: &str, measure: &mut dyn FnMut() -> Result<()>| {
+        let start = Instant::now();
+        match measure() {
+            Ok(()) => eprintln!("{title}: {}", tables::time(start.elapsed())),
+            Err(error) => {
+                eprintln!("{title}: {error}");
+                failures += 1;
+            }
+        }
+    };
     for shape in Shape::ALL.into_iter().filter(|shape| is_wanted(shape.name())) {
         for size in shape.sizes() {
-            eprintln!("{}", shape.describe(*size));
-            plans.push(measure::plan(shape, *size)?);
+            let title = shape.describe(*size);
+            attempt(&title, &mut || measure::plan(shape, *size).map(|plan| plans.push(plan)));
         }
     }
-    let saved = if is_wanted("saved") { saved::measure()? } else { Vec::new() };
+    if is_wanted("saved") {
+        attempt("Saved plans", &mut || saved::measure().map(|all| saved = all));
+    }
 
     println!("{}\n", tables::machine());
     goals::print(&plans, &saved);
     tables::peers(&plans, &saved);
     tables::shapes(&plans);
     tables::explorer(&plans);
-    Ok(())
+    if failures == 0 { Ok(()) } else { Err(format!("{failures} measurements failed").into()) }
 }
 
 fn whyplan() -> PathBuf {

@@ -8,9 +8,10 @@ use std::time::{Duration, Instant};
 use crate::Result;
 
 const MOST_RUNS: usize = 15;
-/// A task is not run again once its runs have taken this long, unless it is quick enough for three.
+/// From its third run on, a task is not run again once its runs have taken this long.
 const BUDGET: Duration = Duration::from_millis(1500);
-const SLOW: Duration = Duration::from_secs(20);
+/// The same before that.
+const SLOW: Duration = Duration::from_secs(15);
 
 /// The variables that would let the user's settings and marks into a run.
 pub const USER_FOLDERS: [&str; 2] = ["XDG_CONFIG_HOME", "XDG_STATE_HOME"];

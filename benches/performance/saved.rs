@@ -39,7 +39,6 @@ pub fn measure() -> Result<Vec<Saved>> {
     })?;
     let cases = [("`tenant-fleet`", 100.0, fleet), ("2,000 `terraform_data`", 10.0, data)];
     let measured = cases.into_iter().map(|(title, goal, dir)| {
-        eprintln!("saved plan of {title}");
         let times = race(&[
             &|| terraform(&["show", "-no-color", "plan.tfplan"], &dir),
             &|| Task::new(whyplan(), &["show", "plan.tfplan"], &dir).run(),
