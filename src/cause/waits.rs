@@ -10,8 +10,10 @@ use super::steps::Finding;
 use super::trace::Tracer;
 use super::upstream::{Item, block_name, expressions, referenced};
 use super::{Evidence, LinkKind};
-use crate::model::{Action, Address, ChangeId, Key, Mode, Path, module_steps, natural_order};
-use crate::source::{Access, Expr, Root};
+use crate::model::{
+    Action, Address, ChangeId, Key, Mode, Path, Reason, module_steps, natural_order,
+};
+use crate::source::{Access, Expr, ModuleId, Resource, Root};
 
 impl<'a> Tracer<'a> {
     pub fn waits(&mut self, id: ChangeId, finding: &mut Finding) {
@@ -99,6 +101,9 @@ impl<'a> Tracer<'a> {
             }
             inner = outer;
         }
+        if finding.inputs.is_empty() && self.plan.change(id).reason != Some(Reason::ConfigUnknown) {
+            self.waits_through_modules(address, module, resource, finding);
+        }
         // The plan's record has no locals, so what lies upstream of a `depends_on` may be missing.
         let is_indirect = |kind| matches!(kind, LinkKind::ModuleDependsOn | LinkKind::DependsOn);
         let hides_upstream = !resource.is_from_hcl()
@@ -108,6 +113,31 @@ impl<'a> Tracer<'a> {
             });
         if hides_upstream || (!resource.is_from_hcl() && address.key() != Key::None) {
             finding.weaken(Evidence::Inferred);
+        }
+    }
+
+    /// In Terraform 1.15, though not in OpenTofu, a reference to a module as a whole brings in what
+    /// that module's `depends_on` lists.
+    fn waits_through_modules(
+        &mut self,
+        address: &Address,
+        module: ModuleId,
+        resource: &'a Resource,
+        finding: &mut Finding,
+    ) {
+        let source = self.source;
+        for (name, expr) in &resource.body.0 {
+            let (mut named, mut listed) = (Vec::new(), Vec::new());
+            referenced(source, module, expr, &mut named);
+            let whole = named.iter().filter(|(_, item)| *item == Item::Contents);
+            for (_, call) in whole.filter_map(|(child, _)| source.call_of(*child)) {
+                call.depends_on
+                    .iter()
+                    .for_each(|expr| referenced(source, module, expr, &mut listed));
+            }
+            let blocks = self.upstream.closure(source, listed);
+            let flow = self.all_pending_near(address, &blocks);
+            finding.add_input(LinkKind::Reference, Path::attribute(name), flow, expr.span);
         }
     }
 
