@@ -69,7 +69,13 @@ impl<'a> Tracer<'a> {
         };
         if explains(&matched) {
             let is_copy = |step: &StepId| self.old_value(*step).is_equivalent(&leaf.before);
+            // The plan leaves out the literals around a reference, and they may have been edited.
+            let copied: FxHashSet<_> =
+                matched.iter().flat_map(|step| old_texts(&self.old_value(*step))).collect();
+            let may_hide_edit = holds.contains(Holds::BAG)
+                && !old_texts(&leaf.before).iter().all(|text| copied.contains(text));
             let is_certain = !has_gap
+                && !may_hide_edit
                 && (matched.len() == candidates.len()
                     || matches!(&matched[..], [only] if is_copy(only) && is_unknown));
             walk.finding.weaken(if is_certain && !holds.contains(Holds::IMPURE) {

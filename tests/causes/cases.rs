@@ -157,6 +157,13 @@ fn a_text_plan_leads_to_a_drift_that_its_change_hides() {
 }
 
 #[test]
+fn without_source_only_a_plain_copy_is_certain() {
+    let answer = ask(&case("moved-imported-and-ignored"), NO_SOURCE);
+    answer.check("terraform_data.after_ignoring", &["random_pet.ignoring"], "plan");
+    answer.check("terraform_data.both", &["random_id.first_seed"], "inferred");
+}
+
+#[test]
 fn only_a_value_that_should_come_back_is_avoidable() {
     let waits = ask(&case("lookups-that-wait"), WITH_SOURCE);
     assert!(waits.causes["terraform_data.from_module"].avoidable);
