@@ -196,7 +196,14 @@ impl Writer<'_> {
         for section in &active {
             let plan =
                 self.dialect(section.root).and_then(|dialect| dialect.command("plan", &[]).ok());
+            let is_left = |other: &&Section| other.root == section.root;
+            let mut steps = sections.iter().filter(is_left).flat_map(|other| &other.steps);
+            let hands_over =
+                steps.any(|step| step.fix.migrates && step.fix.kind == FixKind::Forget);
             self.within(section, "Check the result", |writer| {
+                if hands_over {
+                    writer.comment("This plans to create the objects again until their blocks leave its source. Do not apply that.");
+                }
                 plan.iter().for_each(|line| writer.run(line))
             });
         }

@@ -320,17 +320,8 @@ impl App {
         };
     }
 
-    /// Freeing something large would cost a frame, so another thread does it.
     pub fn discard(&mut self, size: usize, garbage: impl Send + 'static) {
-        if size > 20_000 {
-            self.effects.push(Effect::Work(
-                Lane::Analysis,
-                Box::new(move || {
-                    drop(garbage);
-                    Event::Notice(None)
-                }),
-            ));
-        }
+        self.effects.extend(disposal(size, garbage));
     }
 
     fn tree_arrived(&mut self, view: View, number: u64, tree: Tree) {
@@ -418,4 +409,13 @@ impl App {
             ));
         }
     }
+}
+
+/// Freeing something large would cost a frame, so another thread does it.
+pub fn disposal(size: usize, garbage: impl Send + 'static) -> Option<Effect> {
+    let free = move || {
+        drop(garbage);
+        Event::Notice(None)
+    };
+    (size > 20_000).then(|| Effect::Work(Lane::Analysis, Box::new(free)))
 }

@@ -44,8 +44,10 @@ use crate::input::Origin;
 use crate::present::escape;
 use crate::query::Query;
 
-/// A result that comes this soon goes into the same frame as the key that asked for it.
-const SAME_FRAME: Duration = Duration::from_millis(3);
+/// A result that comes this soon goes into the same frame as the key that asked for it. A search
+/// that is not done at once takes far longer than a frame, so it is waited for less.
+const SAME_FRAME_DETAILS: Duration = Duration::from_millis(3);
+const SAME_FRAME_SEARCH: Duration = Duration::from_millis(1);
 
 pub struct Launch {
     pub job: Job,
@@ -153,7 +155,7 @@ pub fn run(launch: Launch) -> Result<Ending, UiError> {
 impl Edge {
     fn run(&mut self, app: &mut App, inbox: &Receiver<Event>) -> io::Result<()> {
         let go_on = terminal::read_input(self.events.clone());
-        let (mut reader_waits, mut frame_due) = (false, Some(Instant::now()));
+        let (mut reader_waits, mut stale_since) = (false, Some(Instant::now()));
         loop {
             while !app.effects.is_empty() {
                 for effect in std::mem::take(&mut app.effects) {
@@ -166,20 +168,20 @@ impl Edge {
             if reader_waits && !app.may_open_editor() {
                 reader_waits = go_on.send(()).is_err();
             }
-            let patience = frame_due.map(|due| {
-                if app.awaits_details() || app.awaits_tree() {
-                    due.saturating_duration_since(Instant::now())
-                } else {
-                    Duration::ZERO
-                }
+            let patience = match (app.awaits_tree(), app.awaits_details()) {
+                (true, _) => SAME_FRAME_SEARCH,
+                (_, true) => SAME_FRAME_DETAILS,
+                _ => Duration::ZERO,
+            };
+            let soon = stale_since.and_then(|since| {
+                let left = patience.saturating_sub(since.elapsed());
+                // What has queued up goes into one frame, but never delays it for long.
+                (since.elapsed() < SAME_FRAME_DETAILS).then(|| inbox.recv_timeout(left).ok())?
             });
-            let soon = patience
-                .filter(|_| frame_due.is_some_and(|due| due > Instant::now()))
-                .and_then(|patience| inbox.recv_timeout(patience).ok());
             let event = match soon {
                 Some(event) => event,
                 None => {
-                    if frame_due.take().is_some() {
+                    if stale_since.take().is_some() {
                         self.screen.draw(app)?;
                     }
                     let Ok(event) = inbox.recv() else { return Ok(()) };
@@ -188,7 +190,7 @@ impl Edge {
             };
             reader_waits |= matches!(event, Event::Input(_));
             if !matches!(event, Event::Notice(None)) {
-                frame_due = frame_due.or(Some(Instant::now() + SAME_FRAME));
+                stale_since = stale_since.or(Some(Instant::now()));
             }
             app.update(event);
         }

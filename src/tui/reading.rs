@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::app::{App, Overlay, Prompt};
+use super::app::{App, Overlay, Prompt, disposal};
 use super::details::{self, Details};
 use super::event::{Effect, Event, Lane};
 use super::tree::Item;
@@ -44,16 +44,18 @@ impl App {
             list.node().map(|node| (self.view, self.panes[self.view as usize].received, node)),
             &mut self.reading,
         );
+        let mut left = Details::default();
         if subject != reading.subject {
             let is_same = reading.item == list.item()
                 && reading.item.is_some_and(|item| item.change().is_some());
             if !is_same {
                 // A revealed secret is masked again as soon as the cursor leaves its instance.
                 (reading.view, reading.cursor, reading.top) = (DiffView::default(), 0, 0);
-                reading.details = Details::default();
+                left = std::mem::take(&mut reading.details);
             }
             (reading.subject, reading.item, reading.is_stale) = (subject, list.item(), true);
         }
+        self.effects.extend(disposal(left.lines.len(), left));
         let (Some(node), true) = (list.node(), std::mem::take(&mut reading.is_stale)) else {
             reading.received = if subject.is_none() { reading.requested } else { reading.received };
             return;
