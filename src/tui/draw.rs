@@ -23,14 +23,7 @@ pub fn draw(buffer: &mut Buffer, app: &App) {
     let (layout, mut canvas) = (Layout::of(app), Canvas { buffer, app });
     let Some(material) = &app.material else { return canvas.loading() };
     canvas.header(layout.header, material);
-    let progress = (material.reviewed.count() > 0 || app.view == View::Review)
-        .then(|| format!("✓ {} of {} ", number(material.reviewed.count()), number(app.changes)));
-    canvas.ends(
-        layout.tabs,
-        0,
-        tabs(app).into_iter().fold(Line::default(), |all, (.., tab)| all.then(tab)),
-        Line::new(Role::Create, progress.unwrap_or_default()),
-    );
+    canvas.tabs(layout.tabs, material);
     canvas.list(layout.list, material);
     canvas.divider(&layout);
     canvas.details(layout.details);
@@ -173,6 +166,20 @@ impl Canvas<'_> {
             left,
             if fits { app.overview.clone().with(Role::Plain, " ") } else { Line::default() },
         );
+    }
+
+    fn tabs(&mut self, area: Rect, material: &Material) {
+        let (app, reviewed) = (self.app, material.reviewed.count());
+        let all = tabs(app).into_iter().fold(Line::default(), |all, (.., tab)| all.then(tab));
+        let forms = [
+            format!("✓ {} of {} ", number(reviewed), number(app.changes)),
+            format!("✓ {}% ", 100 * reviewed / app.changes.max(1)),
+        ];
+        let progress = forms.into_iter().map(|text| Line::new(Role::Create, text)).find(|line| {
+            (reviewed > 0 || app.view == View::Review)
+                && width(&all) + width(line) < usize::from(area.width)
+        });
+        self.ends(area, 0, all, progress.unwrap_or_default());
     }
 
     fn list(&mut self, area: Rect, material: &Material) {

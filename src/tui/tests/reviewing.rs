@@ -64,6 +64,13 @@ fn alike_changes_are_read_once_and_the_odd_one_stands_alone() {
 }
 
 #[test]
+fn progress_never_covers_a_tab() {
+    let mut session = Desk::new().review(&staging());
+    session.app.update(Event::Resize(73, 24));
+    session.press("space").shows("[6 Review]").shows("✓ 9%");
+}
+
+#[test]
 fn marks_survive_a_new_plan_and_lapse_where_the_change_differs() {
     let desk = Desk::new();
     desk.review(&staging()).press("A");
